@@ -1,0 +1,87 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "core/base/result.hpp"
+#include "core/model/kind.hpp"
+#include "core/model/usage.hpp"
+#include "core/moves/commands.hpp"
+
+// The outside world as the actors see it. A real cluster and the simulation both serve these. Methods return at once
+// and may be called from any thread; callbacks come on any thread, in order, and must not block.
+namespace trimtab {
+
+/// Ends its stream when destroyed.
+class Subscription {
+ public:
+  virtual ~Subscription() = default;
+};
+
+/// A list is starting. What it does not name by `ListEnded` has been deleted. One that breaks off is followed by
+/// another.
+struct ListBegan {};
+struct ListEnded {};
+
+struct StreamChanges {
+  std::vector<Change> changes;
+  /// Travels with the changes. The stream pauses while too many of these are alive, which bounds every mailbox.
+  std::shared_ptr<void> credit;
+};
+
+/// Sent when the sight or the problem changes. `current` follows `ListEnded`, and each resumed watch that was reported
+/// broken.
+struct StreamHealth {
+  Sight sight = Sight::loading;
+  /// The cause and the remedy.
+  std::string problem;
+};
+
+using StreamEvent = std::variant<ListBegan, StreamChanges, ListEnded, StreamHealth>;
+
+struct LeaseConfig {
+  std::string ns = "kube-system";
+  std::string name = "descheduler";
+  std::string identity;
+  Duration duration = 137s;
+  Duration renew_deadline = 107s;
+  Duration retry_period = 26s;
+};
+
+struct LeaseState {
+  /// How much longer this process may act, counted from the callback. Zero if it does not lead.
+  Duration valid_for{};
+  std::string holder;
+  std::string problem;
+};
+
+/// What a new leader needs before its first move.
+struct Inheritance {
+  Memory memory;
+  Rights rights;
+};
+
+class ClusterPort {
+ public:
+  virtual ~ClusterPort() = default;
+
+  /// Lists, then watches, and recovers from every fault by itself.
+  virtual std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) = 0;
+  /// Delivers each round of samples, or why the round failed.
+  virtual std::unique_ptr<Subscription> measure(std::size_t source, const UsageSourceConfig& config,
+                                                std::function<void(Result<UsageBatch>)> deliver) = 0;
+  /// Delivers after each attempt to take or renew the lease. Ending the subscription releases it.
+  virtual std::unique_ptr<Subscription> campaign(const LeaseConfig& config,
+                                                 std::function<void(LeaseState)> deliver) = 0;
+  /// Fails if the server cannot be asked, the stored memory cannot be read, or, unless `read_only`, evicting is not
+  /// allowed.
+  virtual void inherit(bool read_only, std::function<void(Result<Inheritance>)> deliver) = 0;
+  /// Sends a removal once, never again by itself.
+  virtual void execute(Command command, std::function<void(CommandResult)> deliver) = 0;
+};
+
+}  // namespace trimtab

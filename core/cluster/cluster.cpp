@@ -1,0 +1,224 @@
+#include "core/cluster/cluster.hpp"
+
+#include "core/base/overloaded.hpp"
+#include "core/cluster/trial.hpp"
+
+namespace trimtab {
+namespace {
+
+void refresh_condition(NodeEntry& entry) {
+  entry.condition = entry.node && entry.unreadable_pods == 0 ? condition_of(*entry.node) : NodeCondition::unknown;
+}
+
+}  // namespace
+
+void Cluster::apply(const Change& change) {
+  const bool removed = change.removed;
+  if (const auto* changed = std::get_if<PodPtr>(&change.object))
+    return removed ? erase_pod((*changed)->uid) : put(*changed);
+  if (const auto* changed = std::get_if<NodePtr>(&change.object)) return apply_node(*changed, removed);
+  const auto apply_workload = [&](const Ptr<Workload>& object) {
+    const Uid key = workload_key(object->ns, {object->kind.str(), object->name.str()});
+    if (!removed) {
+      workloads_[key] = object;
+    } else if (const Workload* known = workload(key); known && known->uid == object->uid) {
+      workloads_.erase(key);
+    }
+  };
+  std::visit(Overloaded{
+                 apply_workload,
+                 [&](const Ptr<Namespace>& object) { namespaces_.apply(object, removed); },
+                 [&](const Ptr<DisruptionBudget>& object) { budgets_.apply(object, removed); },
+                 [&](const Ptr<Claim>& object) { claims_.apply(object, removed); },
+                 [&](const Ptr<Volume>& object) { volumes_.apply(object, removed); },
+                 [&](const Ptr<StorageClass>& object) { storage_classes_.apply(object, removed); },
+                 [&](const Ptr<CsiNode>& object) { csi_nodes_.apply(object, removed); },
+                 [&](const Ptr<Service>& object) { services_.apply(object, removed); },
+                 [&](const Ptr<PriorityClass>& object) { priority_classes_.apply(object, removed); },
+                 [&](const Ptr<ScaleUpNotice>& object) { scale_ups_.apply(object, removed); },
+                 [](const auto&) {},
+             },
+             change.object);
+  notify([&](ClusterObserver& observer) { observer.object_changed(change); });
+}
+
+void Cluster::put(PodPtr pod) {
+  const Uid uid = pod->uid;
+  if (PodPtr* real = find_in(leaving_, uid)) {
+    *real = pod;
+    if (!pod->terminating()) pod = as_terminating(*pod, pods_.at(uid)->deleted.time());
+  }
+  exchange(uid, std::move(pod));
+}
+
+void Cluster::erase_pod(Uid uid) {
+  leaving_.erase(uid);
+  exchange(uid, nullptr);
+}
+
+void Cluster::mark_leaving(Uid uid, Time now) {
+  const PodPtr real = pod(uid);
+  if (real && leaving_.try_emplace(uid, real).second && !real->terminating()) exchange(uid, as_terminating(*real, now));
+}
+
+void Cluster::unmark_leaving(Uid uid) {
+  if (auto real = leaving_.extract(uid)) exchange(uid, std::move(real.mapped()));
+}
+
+void Cluster::set_usage(const Symbol& node, std::size_t source, MeasurementPtr measurement) {
+  const NodeId* id = find_in(ids_, node);
+  if (!id) return;
+  NodeEntry& entry = nodes_[*id];
+  if (entry.measured.size() <= source) entry.measured.resize(source + 1);
+  entry.measured[source] = std::move(measurement);
+  notify([&](ClusterObserver& observer) { observer.usage_changed(entry); });
+}
+
+void Cluster::set_sight(Kind kind, Sight sight) { sights_[kind] = sight; }
+
+void Cluster::remove_observer(ClusterObserver& observer) {
+  std::erase(indexes_, &observer);
+  std::erase(watchers_, &observer);
+}
+
+const NodeEntry* Cluster::find_node(const Symbol& name) const {
+  const NodeId* id = find_in(ids_, name);
+  return id ? &nodes_[*id] : nullptr;
+}
+
+PodPtr Cluster::pod(Uid uid) const {
+  const PodPtr* found = find_in(pods_, uid);
+  return found ? *found : nullptr;
+}
+
+PodPtr Cluster::real_pod(Uid uid) const {
+  const PodPtr* real = find_in(leaving_, uid);
+  return real ? *real : pod(uid);
+}
+
+std::span<const Pod* const> Cluster::family(Uid workload) const {
+  const auto* members = find_in(families_, workload);
+  return members ? std::span<const Pod* const>(*members) : std::span<const Pod* const>();
+}
+
+const Workload* Cluster::workload(Uid key) const {
+  const Ptr<Workload>* found = find_in(workloads_, key);
+  return found ? found->get() : nullptr;
+}
+
+const Workload* Cluster::controller(const Pod& pod) const {
+  const Owner* owner = pod.controller();
+  const Workload* found = owner ? workload(workload_key(pod.ns, {owner->kind.str(), owner->name.str()})) : nullptr;
+  return found && found->uid == owner->uid ? found : nullptr;
+}
+
+Sight Cluster::sight(Kind kind) const {
+  const Sight* known = find_in(sights_, kind);
+  return known ? *known : Sight::loading;
+}
+
+bool Cluster::term_covers(const PodTerm& term, const Symbol& home, const Symbol& ns) const {
+  if (has(term.namespaces, ns)) return true;
+  if (!term.namespace_selector) return term.namespaces.empty() && ns == home;
+  const Namespace* object = namespaces_.find(ns);
+  return object ? term.namespace_selector->matches(object->labels) : term.namespace_selector->empty();
+}
+
+void Cluster::for_each_selected(const PodTerm& term, const Symbol& home, PodIndex::Visitor visit) const {
+  if (!term.selector) return;
+  if (term.namespaces.empty() && !term.namespace_selector) return index_.for_each(home, *term.selector, visit);
+  for (const Symbol& ns : index_.namespaces()) {
+    if (term_covers(term, home, ns)) index_.for_each(ns, *term.selector, visit);
+  }
+}
+
+NodeEntry& Cluster::entry_for(const Symbol& name) {
+  const auto [slot, is_new] = ids_.try_emplace(name, 0);
+  if (!is_new) return nodes_[slot->second];
+  if (free_ids_.empty()) {
+    free_ids_.push_back(static_cast<NodeId>(nodes_.size()));
+    nodes_.emplace_back();
+  }
+  slot->second = free_ids_.back();
+  free_ids_.pop_back();
+  return nodes_[slot->second] = NodeEntry{.id = slot->second, .name = name};
+}
+
+void Cluster::release_if_unused(NodeEntry& entry) {
+  if (entry.node || !entry.pods.empty() || ids_.erase(entry.name) == 0) return;
+  free_ids_.push_back(entry.id);
+  entry = NodeEntry{.id = entry.id};
+}
+
+void Cluster::apply_node(const NodePtr& node, bool removed) {
+  NodeEntry& entry = entry_for(node->name);
+  if (!removed || (entry.node && entry.node->uid == node->uid)) {
+    const NodePtr before = std::exchange(entry.node, removed ? nullptr : node);
+    node_count_ = node_count_ + (entry.node ? 1 : 0) - (before ? 1 : 0);
+    if (removed) entry.measured.clear();
+    refresh_condition(entry);
+    notify([&](ClusterObserver& observer) { observer.node_changed(entry, before.get()); });
+  }
+  release_if_unused(entry);
+}
+
+void Cluster::exchange(Uid uid, PodPtr after) {
+  const Pod* current = after.get();
+  PodPtr before;
+  if (after) {
+    before = std::exchange(pods_[uid], std::move(after));
+  } else if (auto gone = pods_.extract(uid)) {
+    before = std::move(gone.mapped());
+  }
+  if (before.get() == current) return;
+
+  const bool same_family = before && current && before->owners == current->owners && before->labels == current->labels;
+  const Uid new_family = current ? workload_key(*current) : Uid{};
+  const Uid old_family = same_family ? new_family : before ? workload_key(*before) : Uid{};
+  if (new_family) families_[new_family].push_back(current);
+  if (old_family) erase_member(families_, old_family, before.get());
+
+  if (before) detach(*before);
+  if (current) attach(*current);
+  if (before && current) {
+    index_.replace(*before, *current);
+  } else if (current) {
+    index_.add(*current);
+  } else {
+    index_.remove(*before);
+  }
+  notify([&](ClusterObserver& observer) { observer.pod_changed(before.get(), current); });
+  if (before && !before->node.empty()) release_if_unused(entry_for(before->node));
+}
+
+void Cluster::attach(const Pod& pod) {
+  if (pod.node.empty()) {
+    unbound_.insert(&pod);
+    return;
+  }
+  NodeEntry& entry = entry_for(pod.node);
+  entry.pods.push_back(&pod);
+  if (!pod.finished()) entry.held += pod.footprint();
+  if (pod.active()) entry.staying += pod.footprint().requests;
+  if (pod.unreadable && ++entry.unreadable_pods == 1) refresh_condition(entry);
+}
+
+void Cluster::detach(const Pod& pod) {
+  if (pod.node.empty()) {
+    unbound_.erase(&pod);
+    return;
+  }
+  NodeEntry& entry = entry_for(pod.node);
+  swap_erase(entry.pods, &pod);
+  if (!pod.finished()) entry.held -= pod.footprint();
+  if (pod.active()) entry.staying -= pod.footprint().requests;
+  if (pod.unreadable && --entry.unreadable_pods == 0) refresh_condition(entry);
+}
+
+void Cluster::notify(absl::FunctionRef<void(ClusterObserver&)> tell) {
+  for (ClusterObserver* index : indexes_) tell(*index);
+  if (trials_ > 0) return;
+  for (ClusterObserver* watcher : watchers_) tell(*watcher);
+}
+
+}  // namespace trimtab

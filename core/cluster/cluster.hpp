@@ -1,0 +1,161 @@
+#pragma once
+
+#include <deque>
+#include <span>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+
+#include "core/cluster/catalog.hpp"
+#include "core/cluster/measurement.hpp"
+#include "core/cluster/pod_index.hpp"
+#include "core/model/kind.hpp"
+#include "core/model/marks.hpp"
+
+namespace trimtab {
+
+/// A small dense number, good as an array index. It is used again after its node and that node's pods have gone.
+using NodeId = std::uint32_t;
+
+struct NodeEntry {
+  NodeId id = 0;
+  Symbol name;
+  /// Null in a free slot, and while pods are bound to a node that has not been seen.
+  NodePtr node;
+  /// `unknown` too while one of its pods is unreadable.
+  NodeCondition condition = NodeCondition::unknown;
+  /// All its pods: finished, terminating and booked ones too. In no particular order.
+  std::vector<const Pod*> pods;
+  /// What the scheduler counts: every pod that has not finished.
+  Footprint held;
+  /// What will be left once the terminating pods have gone.
+  Resources staying;
+  std::int32_t unreadable_pods = 0;
+  /// By usage source; null or missing where the load is unknown.
+  std::vector<MeasurementPtr> measured;
+
+  bool is_destination() const { return condition == NodeCondition::normal; }
+  bool is_source() const {
+    return (condition == NodeCondition::normal || condition == NodeCondition::shunned) && !is_undisruptable(*node);
+  }
+};
+
+/// Hears of each change just after the cluster has applied it. It must not change the cluster while it hears.
+class ClusterObserver {
+ public:
+  virtual ~ClusterObserver() = default;
+  /// `before` is null for a new pod, `after` for one that has gone.
+  virtual void pod_changed(const Pod* /*before*/, const Pod* /*after*/) {}
+  /// `before` is null for a new node, `entry.node` for one that has gone.
+  virtual void node_changed(const NodeEntry& /*entry*/, const Node* /*before*/) {}
+  virtual void usage_changed(const NodeEntry& /*entry*/) {}
+  /// Any object other than a pod or node.
+  virtual void object_changed(const Change& /*change*/) {}
+};
+
+/// The balancer's picture of the cluster: what the API server says, with the moves under way drawn in. The victim of a
+/// move shows as terminating, and its replacement as a booked pod on the expected node.
+class Cluster {
+ public:
+  Cluster() = default;
+  Cluster(const Cluster&) = delete;
+  Cluster& operator=(const Cluster&) = delete;
+
+  void apply(const Change& change);
+  void put(PodPtr pod);
+  void erase_pod(Uid uid);
+  /// Shows the pod as terminating, whatever updates arrive, until it goes or `unmark_leaving` is called.
+  void mark_leaving(Uid uid, Time now);
+  void unmark_leaving(Uid uid);
+  void set_usage(const Symbol& node, std::size_t source, MeasurementPtr measurement);
+  void set_sight(Kind kind, Sight sight);
+
+  /// An index hears of every change, those of a `Trial` too. A watcher hears only of lasting ones, after the indexes.
+  void add_index(ClusterObserver& index) { indexes_.push_back(&index); }
+  void add_watcher(ClusterObserver& watcher) { watchers_.push_back(&watcher); }
+  void remove_observer(ClusterObserver& observer);
+
+  /// By `NodeId`, free slots included. References stay valid.
+  const std::deque<NodeEntry>& nodes() const { return nodes_; }
+  const NodeEntry& node(NodeId id) const { return nodes_[id]; }
+  const NodeEntry* find_node(const Symbol& name) const;
+  /// Nodes that exist as objects.
+  std::size_t node_count() const { return node_count_; }
+
+  /// Null if there is no such pod.
+  PodPtr pod(Uid uid) const;
+  /// The pod as the API server has it, without the mark of a move.
+  PodPtr real_pod(Uid uid) const;
+  std::size_t pod_count() const { return pods_.size(); }
+  const PodIndex& pods() const { return index_; }
+  /// Pods without a node, whatever their phase.
+  const absl::flat_hash_set<const Pod*>& unbound_pods() const { return unbound_; }
+  /// The pods with this `workload_key`, in no particular order.
+  std::span<const Pod* const> family(Uid workload) const;
+  /// The object with this `workload_key`: for a Deployment's pod, the Deployment. Null if it cannot be seen.
+  const Workload* workload(Uid key) const;
+  /// The object of the pod's own controller, such as its ReplicaSet. Null if it cannot be seen.
+  const Workload* controller(const Pod& pod) const;
+
+  const Catalog<Namespace>& namespaces() const { return namespaces_; }
+  const Catalog<DisruptionBudget>& budgets() const { return budgets_; }
+  const Catalog<Claim>& claims() const { return claims_; }
+  const Catalog<Volume>& volumes() const { return volumes_; }
+  const Catalog<StorageClass>& storage_classes() const { return storage_classes_; }
+  const Catalog<CsiNode>& csi_nodes() const { return csi_nodes_; }
+  const Catalog<Service>& services() const { return services_; }
+  const Catalog<PriorityClass>& priority_classes() const { return priority_classes_; }
+  const Catalog<ScaleUpNotice>& scale_ups() const { return scale_ups_; }
+
+  /// Kinds that nobody has reported on are `loading`.
+  Sight sight(Kind kind) const;
+  /// Whether the absence of an object of this kind means that there is none.
+  bool sees(Kind kind) const { return sight(kind) == Sight::current; }
+
+  /// Whether `term`, written in a pod of `home`, looks at the pods of `ns`.
+  bool term_covers(const PodTerm& term, const Symbol& home, const Symbol& ns) const;
+  /// Visits the pods that `term`, written in a pod of `home`, selects, whatever their phase and node.
+  void for_each_selected(const PodTerm& term, const Symbol& home, PodIndex::Visitor visit) const;
+
+ private:
+  friend class Trial;
+
+  NodeEntry& entry_for(const Symbol& name);
+  void release_if_unused(NodeEntry& entry);
+  void apply_node(const NodePtr& node, bool removed);
+  /// Either side may be null. The only place where the set of pods changes.
+  void exchange(Uid uid, PodPtr after);
+  void attach(const Pod& pod);
+  void detach(const Pod& pod);
+  void notify(absl::FunctionRef<void(ClusterObserver&)> tell);
+
+  std::deque<NodeEntry> nodes_;
+  std::vector<NodeId> free_ids_;
+  absl::flat_hash_map<Symbol, NodeId> ids_;
+  std::size_t node_count_ = 0;
+
+  absl::flat_hash_map<Uid, PodPtr> pods_;
+  /// The real pods behind those marked as leaving.
+  absl::flat_hash_map<Uid, PodPtr> leaving_;
+  absl::flat_hash_set<const Pod*> unbound_;
+  absl::flat_hash_map<Uid, std::vector<const Pod*>> families_;
+  PodIndex index_;
+
+  absl::flat_hash_map<Uid, Ptr<Workload>> workloads_;
+  Catalog<Namespace> namespaces_;
+  Catalog<DisruptionBudget> budgets_;
+  Catalog<Claim> claims_;
+  Catalog<Volume> volumes_;
+  Catalog<StorageClass> storage_classes_;
+  Catalog<CsiNode> csi_nodes_;
+  Catalog<Service> services_;
+  Catalog<PriorityClass> priority_classes_;
+  Catalog<ScaleUpNotice> scale_ups_;
+  absl::flat_hash_map<Kind, Sight> sights_;
+
+  std::vector<ClusterObserver*> indexes_;
+  std::vector<ClusterObserver*> watchers_;
+  std::int32_t trials_ = 0;
+};
+
+}  // namespace trimtab

@@ -1,0 +1,80 @@
+#include "core/cluster/pod_index.hpp"
+
+#include <algorithm>
+
+#include "core/base/containers.hpp"
+
+namespace trimtab {
+namespace {
+
+// Controllers give each pod its own value of these, so indexing them would cost an entry a pod.
+bool is_unique_to_pod(const Symbol& key) {
+  static const Symbol pod_name("statefulset.kubernetes.io/pod-name");
+  static const Symbol pod_index("apps.kubernetes.io/pod-index");
+  static const Symbol completion_index("batch.kubernetes.io/job-completion-index");
+  return key == pod_name || key == pod_index || key == completion_index;
+}
+
+}  // namespace
+
+void PodIndex::add(const Pod& pod) {
+  const auto [group, is_new] = groups_.try_emplace(GroupKey{pod.ns, pod.labels});
+  group->second.push_back(&pod);
+  if (!is_new) return;
+  by_namespace_[pod.ns].insert(&*group);
+  for (const auto& [key, value] : *pod.labels) {
+    if (!is_unique_to_pod(key)) by_label_[{pod.ns, key, value}].insert(&*group);
+  }
+}
+
+void PodIndex::remove(const Pod& pod) {
+  const auto group = groups_.find(GroupKey{pod.ns, pod.labels});
+  swap_erase(group->second, &pod);
+  if (!group->second.empty()) return;
+  erase_member(by_namespace_, pod.ns, &*group);
+  for (const auto& [key, value] : *pod.labels) erase_member(by_label_, std::tuple{pod.ns, key, value}, &*group);
+  groups_.erase(group);
+}
+
+void PodIndex::replace(const Pod& before, const Pod& after) {
+  if (before.labels == after.labels && before.ns == after.ns) {
+    *std::ranges::find(groups_.find(GroupKey{before.ns, before.labels})->second, &before) = &after;
+    return;
+  }
+  remove(before);
+  add(after);
+}
+
+void PodIndex::for_each(const Symbol& ns, const Selector& selector, Visitor visit) const {
+  const Groups* everything = find_in(by_namespace_, ns);
+  if (!everything) return;
+  absl::InlinedVector<const Groups*, 2> narrowest{everything};
+  std::size_t fewest = everything->size();
+  for (const Requirement& rule : selector.requirements) {
+    if (rule.op != Operator::in || is_unique_to_pod(rule.key)) continue;
+    absl::InlinedVector<const Groups*, 2> lists;
+    std::size_t count = 0;
+    for (const Symbol& value : rule.values) {
+      const Groups* list = find_in(by_label_, std::tuple{ns, rule.key, value});
+      if (!list || has(lists, list)) continue;
+      lists.push_back(list);
+      count += list->size();
+    }
+    if (count < fewest) std::tie(narrowest, fewest) = std::pair{lists, count};
+  }
+  for (const Groups* list : narrowest) {
+    for (const Group* group : *list) {
+      if (!selector.matches(*group->first.second)) continue;
+      for (const Pod* pod : group->second) visit(*pod);
+    }
+  }
+}
+
+std::vector<Symbol> PodIndex::namespaces() const {
+  std::vector<Symbol> names;
+  names.reserve(by_namespace_.size());
+  for (const auto& entry : by_namespace_) names.push_back(entry.first);
+  return names;
+}
+
+}  // namespace trimtab

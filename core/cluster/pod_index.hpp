@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <tuple>
+#include <vector>
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/container/node_hash_map.h>
+#include <absl/functional/function_ref.h>
+
+#include "core/model/pod.hpp"
+
+namespace trimtab {
+
+/// Finds pods by namespace and labels. Replicas share their labels, so a selector is tested once for all of them.
+class PodIndex {
+ public:
+  using Visitor = absl::FunctionRef<void(const Pod&)>;
+
+  void add(const Pod& pod);
+  void remove(const Pod& pod);
+  /// The same as `remove` and `add`, and cheaper when the labels stay.
+  void replace(const Pod& before, const Pod& after);
+  /// Visits the matching pods of one namespace, whatever their phase and node, in no particular order.
+  void for_each(const Symbol& ns, const Selector& selector, Visitor visit) const;
+  /// The namespaces that have pods, in no particular order.
+  std::vector<Symbol> namespaces() const;
+
+ private:
+  using GroupKey = std::pair<Symbol, Interned<Labels>>;
+  using Group = std::pair<const GroupKey, std::vector<const Pod*>>;
+  using Groups = absl::flat_hash_set<const Group*>;
+
+  absl::node_hash_map<GroupKey, std::vector<const Pod*>> groups_;
+  absl::flat_hash_map<Symbol, Groups> by_namespace_;
+  /// By namespace, key and value.
+  absl::flat_hash_map<std::tuple<Symbol, Symbol, Symbol>, Groups> by_label_;
+};
+
+}  // namespace trimtab

@@ -1,0 +1,45 @@
+#include "core/cluster/trial.hpp"
+
+#include "core/base/hash.hpp"
+
+namespace trimtab {
+
+Trial::~Trial() {
+  for (auto step = undo_.rbegin(); step != undo_.rend(); ++step)
+    cluster_.exchange(step->first, std::move(step->second));
+  --cluster_.trials_;
+}
+
+void Trial::put(PodPtr pod) {
+  const Uid uid = pod->uid;
+  undo_.emplace_back(uid, cluster_.pod(uid));
+  cluster_.exchange(uid, std::move(pod));
+}
+
+void Trial::erase(Uid uid) {
+  undo_.emplace_back(uid, cluster_.pod(uid));
+  cluster_.exchange(uid, nullptr);
+}
+
+PodPtr as_terminating(const Pod& pod, Time now) {
+  auto copy = std::make_shared<Pod>(pod);
+  copy->deleted = Stamp(std::max(now, Time{1s}));
+  return copy;
+}
+
+PodPtr replacement_for(const Pod& victim, const Symbol& node) {
+  return std::make_shared<const Pod>(Pod{.uid = replacement_uid(victim.uid),
+                                         .name = victim.name,
+                                         .ns = victim.ns,
+                                         .node = node,
+                                         .labels = victim.labels,
+                                         .annotations = victim.annotations,
+                                         .owners = victim.owners,
+                                         .spec = victim.spec,
+                                         .claims = victim.claims,
+                                         .booked = true});
+}
+
+Uid replacement_uid(Uid victim) { return {mix(victim.high, victim.low), mix(victim.low, 1)}; }
+
+}  // namespace trimtab

@@ -1,0 +1,50 @@
+#include "core/model/keys.hpp"
+
+#include <algorithm>
+#include <array>
+
+// Symbols elsewhere with static storage may copy these, so they are made first.
+#define TRIMTAB_KEY(name, text) \
+  [[gnu::init_priority(200)]] const Symbol name { text }
+
+namespace trimtab::keys {
+
+TRIMTAB_KEY(cpu, "cpu");
+TRIMTAB_KEY(memory, "memory");
+TRIMTAB_KEY(pods, "pods");
+TRIMTAB_KEY(ephemeral_storage, "ephemeral-storage");
+TRIMTAB_KEY(hostname, "kubernetes.io/hostname");
+TRIMTAB_KEY(zone, "topology.kubernetes.io/zone");
+TRIMTAB_KEY(region, "topology.kubernetes.io/region");
+TRIMTAB_KEY(pod_template_hash, "pod-template-hash");
+TRIMTAB_KEY(controller_revision_hash, "controller-revision-hash");
+TRIMTAB_KEY(deployment, "Deployment");
+TRIMTAB_KEY(replica_set, "ReplicaSet");
+TRIMTAB_KEY(stateful_set, "StatefulSet");
+TRIMTAB_KEY(daemon_set, "DaemonSet");
+TRIMTAB_KEY(job, "Job");
+TRIMTAB_KEY(replication_controller, "ReplicationController");
+TRIMTAB_KEY(steering_taint, "trimtab.io/avoid");
+
+bool is_read_annotation(std::string_view key) {
+  static constexpr std::array<std::string_view, 13> prefixes{
+      "trimtab.io/",
+      "descheduler.alpha.kubernetes.io/",
+      "cluster-autoscaler.kubernetes.io/",
+      "karpenter.sh/do-not-",
+      "kubernetes.io/config.mirror",
+      "kubernetes.io/config.source",
+      "controller.kubernetes.io/pod-deletion-cost",
+      "scheduling.koordinator.sh/eviction-cost",
+      "scheduling.koordinator.sh/soft-eviction",
+      "node.koordinator.sh/raw-allocatable",
+      "node.koordinator.sh/reservation",
+      "pv.kubernetes.io/bind-completed",
+      "storageclass.kubernetes.io/is-default-class",
+  };
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return key.starts_with(prefix); });
+}
+
+}  // namespace trimtab::keys
+
+#undef TRIMTAB_KEY

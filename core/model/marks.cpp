@@ -1,0 +1,116 @@
+#include "core/model/marks.hpp"
+
+#include <algorithm>
+
+#include <absl/strings/match.h>
+
+#include "core/model/keys.hpp"
+
+namespace trimtab {
+namespace {
+
+bool marks_draining(const Taint& taint) {
+  return taint.key == "ToBeDeletedByClusterAutoscaler" || taint.key == "karpenter.sh/disrupted" ||
+         taint.key == "karpenter.sh/disruption";
+}
+
+bool marks_shunned(const Taint& taint) {
+  const std::string& key = taint.key.str();
+  return key == "DeletionCandidateOfClusterAutoscaler" || key == "karpenter.sh/unregistered" ||
+         key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") ||
+         key.starts_with("ignore-taint.cluster-autoscaler.kubernetes.io/");
+}
+
+bool marks_unfit(const Taint& taint) {
+  return taint.key.str().starts_with("status-taint.cluster-autoscaler.kubernetes.io/");
+}
+
+}  // namespace
+
+NodeCondition condition_of(const Node& node) {
+  static const Symbol karpenter_pool("karpenter.sh/nodepool");
+  static const Symbol karpenter_initialized("karpenter.sh/initialized");
+  if (node.unreadable || !node.ready) return NodeCondition::unknown;
+  if (node.deleted || std::ranges::any_of(node.taints, marks_draining)) return NodeCondition::draining;
+  const bool starting = node.labels.contains(karpenter_pool) && !node.labels.contains(karpenter_initialized);
+  const bool marked = std::ranges::any_of(node.taints, marks_shunned) || std::ranges::any_of(node.taints, marks_unfit);
+  return starting || marked ? NodeCondition::shunned : NodeCondition::normal;
+}
+
+bool is_advisory(const Taint& taint) {
+  return taint.key == keys::steering_taint || marks_draining(taint) || marks_shunned(taint);
+}
+
+bool is_transient(const Taint& taint) {
+  const std::string& key = taint.key.str();
+  // Network and storage agents hold a node with `<domain>/agent-not-ready` while they start.
+  return key.starts_with("node.kubernetes.io/") || key.starts_with("node.cloudprovider.kubernetes.io/") ||
+         key.ends_with("/agent-not-ready") || marks_unfit(taint);
+}
+
+bool is_undisruptable(const Node& node) {
+  static const Symbol do_not_disrupt("karpenter.sh/do-not-disrupt");
+  return node.annotations.value(do_not_disrupt) == "true";
+}
+
+bool is_kept(const Node& node) {
+  static const Symbol do_not_consolidate("karpenter.sh/do-not-consolidate");
+  static const Symbol scale_down_disabled("cluster-autoscaler.kubernetes.io/scale-down-disabled");
+  return is_undisruptable(node) || node.annotations.value(do_not_consolidate) == "true" ||
+         node.annotations.value(scale_down_disabled) == "true";
+}
+
+bool is_static(const Pod& pod) {
+  static const Symbol mirror("kubernetes.io/config.mirror");
+  static const Symbol source("kubernetes.io/config.source");
+  const Symbol* origin = pod.annotations->find(source);
+  return pod.annotations->contains(mirror) || (origin && *origin != "api");
+}
+
+bool is_daemon(const Pod& pod) {
+  static const Symbol daemon_pod("cluster-autoscaler.kubernetes.io/daemonset-pod");
+  return pod.owned_by(keys::daemon_set) || pod.annotations->value(daemon_pod) == "true";
+}
+
+bool runs_to_completion(const Pod& pod) {
+  // A virtual machine's launcher never restarts either, but evicting it migrates the machine.
+  static const Symbol virtual_machine("VirtualMachineInstance");
+  return pod.owned_by(keys::job) ||
+         (pod.spec->restart_policy != RestartPolicy::always && !pod.owned_by(virtual_machine));
+}
+
+bool is_marked_evictable(const Pod& pod) {
+  static const Symbol evict("descheduler.alpha.kubernetes.io/evict");
+  const Symbol* value = pod.annotations->find(evict);
+  return value && !absl::EqualsIgnoreCase(value->str(), "false");
+}
+
+bool prefers_no_eviction(const Pod& pod) {
+  static const Symbol key("descheduler.alpha.kubernetes.io/prefer-no-eviction");
+  return pod.annotations->contains(key);
+}
+
+std::optional<WorkloadName> workload_name(const Pod& pod) {
+  static const Symbol rollouts_hash("rollouts-pod-template-hash");
+  const Owner* owner = pod.controller();
+  if (!owner) return std::nullopt;
+  const std::string_view name = owner->name.str();
+  if (owner->kind == keys::replica_set) {
+    for (const auto& [label, kind] : {std::pair{&keys::pod_template_hash, "Deployment"}, {&rollouts_hash, "Rollout"}}) {
+      const std::string_view hash = pod.labels->value(*label);
+      if (!hash.empty() && name.size() > hash.size() + 1 && name.ends_with(hash)) {
+        return WorkloadName{kind, name.substr(0, name.size() - hash.size() - 1)};
+      }
+    }
+  }
+  return WorkloadName{owner->kind.str(), name};
+}
+
+Uid workload_key(const Symbol& ns, const WorkloadName& name) { return Uid::of({ns.str(), name.kind, name.name}); }
+
+Uid workload_key(const Pod& pod) {
+  const auto name = workload_name(pod);
+  return name ? workload_key(pod.ns, *name) : Uid{};
+}
+
+}  // namespace trimtab

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "core/model/pod.hpp"
+
+// What the labels, annotations and taints of Kubernetes and its autoscalers say about a node or pod.
+namespace trimtab {
+
+enum class NodeCondition : std::uint8_t {
+  normal,
+  /// Missing, unreadable or not Ready: neither source nor destination.
+  unknown,
+  /// An autoscaler is emptying it, or it is being deleted: neither source nor destination.
+  draining,
+  /// Starting, unfit for now, or a candidate for removal: a source, but no destination.
+  shunned,
+};
+
+NodeCondition condition_of(const Node& node);
+/// A taint of an autoscaler or of ours, which is never a violation.
+bool is_advisory(const Taint& taint);
+/// A taint that usually goes away by itself: a cordon, pressure, start-up.
+bool is_transient(const Taint& taint);
+/// Karpenter's `do-not-disrupt` on the node: it is no source.
+bool is_undisruptable(const Node& node);
+/// The node will not be scaled away, so emptying it gains nothing.
+bool is_kept(const Node& node);
+
+/// A mirror or static pod, which only its kubelet manages.
+bool is_static(const Pod& pod);
+bool is_daemon(const Pod& pod);
+/// It would lose its work if moved.
+bool runs_to_completion(const Pod& pod);
+/// Has the `evict` annotation with a value other than "false".
+bool is_marked_evictable(const Pod& pod);
+bool prefers_no_eviction(const Pod& pod);
+
+/// Identifies a workload by namespace, kind and name. All ReplicaSets of a Deployment share one, even if neither
+/// kind of object can be read.
+struct WorkloadName {
+  std::string_view kind;
+  std::string_view name;
+};
+
+/// Unset for a pod without an owner. The views last as long as the pod.
+std::optional<WorkloadName> workload_name(const Pod& pod);
+Uid workload_key(const Symbol& ns, const WorkloadName& name);
+/// Unset for a pod without an owner.
+Uid workload_key(const Pod& pod);
+
+}  // namespace trimtab

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/time.hpp"
+#include "core/base/uid.hpp"
+#include "core/model/labels.hpp"
+#include "core/model/resources.hpp"
+
+namespace trimtab {
+
+/// `any` appears only in tolerations.
+enum class TaintEffect : std::uint8_t { any, no_schedule, prefer_no_schedule, no_execute };
+
+struct Taint {
+  Symbol key;
+  Symbol value;
+  TaintEffect effect = TaintEffect::no_schedule;
+  /// `timeAdded`. Where the API has none, the node's actor fills in when it first saw the taint.
+  Stamp added;
+
+  /// As kubectl writes it: `key=value:Effect`.
+  std::string str() const;
+  bool operator==(const Taint&) const = default;
+};
+
+struct Toleration {
+  enum class Match : std::uint8_t { equal, exists, less, greater };
+
+  Symbol key;
+  Symbol value;
+  Match match = Match::equal;
+  TaintEffect effect = TaintEffect::any;
+
+  bool operator==(const Toleration&) const = default;
+};
+
+bool tolerates(std::span<const Toleration> tolerations, const Taint& taint);
+
+struct Image {
+  Symbol name;
+  std::int64_t bytes = 0;
+
+  bool operator==(const Image&) const = default;
+};
+
+struct Node {
+  Uid uid;
+  Symbol name;
+  Labels labels;
+  Labels annotations;
+  std::vector<Taint> taints;
+  Resources allocatable;
+  Resources capacity;
+  /// One entry for each name of each image.
+  std::vector<Image> images;
+  std::vector<Symbol> addresses;
+  Stamp created;
+  Stamp deleted;
+  bool unschedulable = false;
+  /// The Ready condition is True or absent.
+  bool ready = true;
+  /// Decoding failed after the name and UID, so nothing else here can be trusted.
+  bool unreadable = false;
+
+  bool operator==(const Node&) const = default;
+};
+
+using NodePtr = std::shared_ptr<const Node>;
+
+/// A term without requirements matches no node.
+struct NodeTerm {
+  Selector labels;
+  /// `matchFields`, whose only key is `metadata.name`.
+  Selector fields;
+
+  bool matches(const Node& node) const;
+  bool operator==(const NodeTerm&) const = default;
+};
+
+/// One matching term is enough.
+struct NodeSelector {
+  std::vector<NodeTerm> terms;
+
+  bool matches(const Node& node) const;
+  bool operator==(const NodeSelector&) const = default;
+};
+
+}  // namespace trimtab

@@ -1,0 +1,18 @@
+#include "core/model/objects.hpp"
+
+namespace trimtab {
+
+std::int32_t Amount::rounded_down(std::int32_t total) const {
+  return percent ? static_cast<std::int32_t>(std::int64_t{value} * total / 100) : value;
+}
+
+Uid uid_of(const Object& object) {
+  return std::visit([](const auto& held) { return held->uid; }, object);
+}
+
+bool same_content(const Object& left, const Object& right) {
+  return left.index() == right.index() &&
+         std::visit([&]<class Held>(const Held& held) { return *held == *std::get<Held>(right); }, left);
+}
+
+}  // namespace trimtab

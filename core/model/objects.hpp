@@ -1,0 +1,152 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "core/model/pod.hpp"
+
+namespace trimtab {
+
+/// A number, or a percentage of some total.
+struct Amount {
+  std::int32_t value = 0;
+  bool percent = false;
+
+  std::int32_t rounded_down(std::int32_t total) const;
+  bool operator==(const Amount&) const = default;
+};
+
+/// What every object besides pods and nodes has.
+struct Meta {
+  Uid uid;
+  Symbol ns;
+  Symbol name;
+  bool deleting = false;
+  /// Decoding failed after the identity.
+  bool unreadable = false;
+
+  bool operator==(const Meta&) const = default;
+};
+
+struct Namespace : Meta {
+  Labels labels;
+
+  bool operator==(const Namespace&) const = default;
+};
+
+/// A Deployment, ReplicaSet, StatefulSet or ReplicationController.
+struct Workload : Meta {
+  Symbol kind;
+  Owners owners;
+  Labels annotations;
+  std::optional<Selector> selector;
+  std::int32_t desired = 1;
+  /// `status.replicas` and, for Deployments and StatefulSets, `status.updatedReplicas`.
+  std::int32_t current = 0;
+  std::int32_t updated = 0;
+  /// The controller has seen the latest generation of the spec.
+  bool observed = true;
+  /// A Deployment that rolls with a `maxSurge` above zero.
+  bool surges = false;
+  bool paused = false;
+  /// The pod template names a node, so replacements bypass the scheduler.
+  bool pinned = false;
+
+  bool operator==(const Workload&) const = default;
+};
+
+struct DisruptionBudget : Meta {
+  std::optional<Selector> selector;
+  std::int32_t disruptions_allowed = 0;
+  std::int32_t current_healthy = 0;
+  std::int32_t desired_healthy = 0;
+  /// The keys of `status.disruptedPods`.
+  std::vector<Symbol> disrupted_pods;
+  /// The status describes the latest generation of the spec.
+  bool observed = true;
+  /// `unhealthyPodEvictionPolicy: AlwaysAllow`.
+  bool always_evict_unhealthy = false;
+
+  bool operator==(const DisruptionBudget&) const = default;
+};
+
+struct Claim : Meta {
+  /// Empty while unbound.
+  Symbol volume;
+  Symbol storage_class;
+  Labels annotations;
+  /// The access modes include ReadWriteOncePod; ReadWriteMany or ReadOnlyMany.
+  bool single_pod = false;
+  bool many_nodes = false;
+
+  bool operator==(const Claim&) const = default;
+};
+
+struct Volume : Meta {
+  Labels labels;
+  std::optional<NodeSelector> required_nodes;
+  Symbol csi_driver;
+  Symbol csi_handle;
+  /// A `local` or `hostPath` volume.
+  bool local = false;
+
+  bool operator==(const Volume&) const = default;
+};
+
+struct StorageClass : Meta {
+  Symbol provisioner;
+
+  bool operator==(const StorageClass&) const = default;
+};
+
+struct CsiNode : Meta {
+  struct Driver {
+    Symbol name;
+    std::optional<std::int32_t> attach_limit;
+
+    bool operator==(const Driver&) const = default;
+  };
+
+  std::vector<Driver> drivers;
+
+  bool operator==(const CsiNode&) const = default;
+};
+
+struct Service : Meta {
+  Labels selector;
+
+  bool operator==(const Service&) const = default;
+};
+
+struct PriorityClass : Meta {
+  std::int32_t value = 0;
+
+  bool operator==(const PriorityClass&) const = default;
+};
+
+/// An Event in which an autoscaler says that it is adding a node for a pod.
+struct ScaleUpNotice : Meta {
+  Uid pod;
+  Stamp at;
+
+  bool operator==(const ScaleUpNotice&) const = default;
+};
+
+template <class T>
+using Ptr = std::shared_ptr<const T>;
+
+using Object =
+    std::variant<PodPtr, NodePtr, Ptr<Namespace>, Ptr<Workload>, Ptr<DisruptionBudget>, Ptr<Claim>, Ptr<Volume>,
+                 Ptr<StorageClass>, Ptr<CsiNode>, Ptr<Service>, Ptr<PriorityClass>, Ptr<ScaleUpNotice>>;
+
+Uid uid_of(const Object& object);
+/// Compares what the objects hold, not where they are.
+bool same_content(const Object& left, const Object& right);
+
+struct Change {
+  Object object;
+  bool removed = false;
+};
+
+}  // namespace trimtab

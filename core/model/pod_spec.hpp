@@ -1,0 +1,97 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/model/node.hpp"
+
+namespace trimtab {
+
+struct PreferredNodeTerm {
+  std::int32_t weight = 0;
+  NodeTerm term;
+
+  bool operator==(const PreferredNodeTerm&) const = default;
+};
+
+/// The API server merges `matchLabelKeys` and `mismatchLabelKeys` into the selector when it admits the pod.
+struct PodTerm {
+  std::optional<Selector> selector;
+  Symbol topology_key;
+  /// With neither of these two, the term looks in its pod's namespace.
+  std::vector<Symbol> namespaces;
+  std::optional<Selector> namespace_selector;
+  /// Zero in a required term.
+  std::int32_t weight = 0;
+
+  bool operator==(const PodTerm&) const = default;
+};
+
+struct SpreadConstraint {
+  std::optional<Selector> selector;
+  std::vector<Symbol> match_label_keys;
+  Symbol topology_key;
+  std::int32_t max_skew = 1;
+  std::int32_t min_domains = 1;
+  /// `DoNotSchedule` rather than `ScheduleAnyway`.
+  bool hard = true;
+  bool honor_node_affinity = true;
+  bool honor_node_taints = false;
+
+  /// The selector together with the values that `labels` has for `match_label_keys`.
+  std::optional<Selector> selector_for(const Labels& labels) const;
+  bool operator==(const SpreadConstraint&) const = default;
+};
+
+/// `protocol` and `ip` are as written: empty means TCP and 0.0.0.0.
+struct HostPort {
+  Symbol protocol;
+  Symbol ip;
+  std::int32_t port = 0;
+
+  bool operator==(const HostPort&) const = default;
+};
+
+enum class RestartPolicy : std::uint8_t { always, on_failure, never_restart };
+
+/// What the replicas of a workload have in common, and so what a replacement will look like.
+struct PodSpec {
+  /// `requests.pods` is 1.
+  Footprint footprint;
+  Labels node_selector;
+  std::optional<NodeSelector> required_nodes;
+  std::vector<PreferredNodeTerm> preferred_nodes;
+  std::vector<PodTerm> affinity;
+  std::vector<PodTerm> anti_affinity;
+  std::vector<PodTerm> preferred_affinity;
+  std::vector<PodTerm> preferred_anti_affinity;
+  std::vector<SpreadConstraint> spread;
+  std::vector<Toleration> tolerations;
+  std::vector<HostPort> host_ports;
+  std::vector<Symbol> images;
+  std::vector<Symbol> init_images;
+  /// Empty means the default scheduler.
+  Symbol scheduler;
+  /// The kind of an inline disk volume, such as `iscsi`, whose placement rules are not modelled.
+  Symbol inline_disk;
+  std::optional<std::int32_t> priority;
+  RestartPolicy restart_policy = RestartPolicy::always;
+  bool may_preempt = true;
+  /// Has a `hostPath` or `emptyDir` volume.
+  bool local_storage = false;
+  bool resource_claims = false;
+  bool scheduling_gates = false;
+
+  /// Whether the node satisfies `nodeSelector` and the required node affinity.
+  bool selects(const Node& node) const;
+  /// The first `NoSchedule` or `NoExecute` taint of the node that is not tolerated, or null.
+  const Taint* barring_taint(const Node& node) const;
+  /// The sum of the weights of the preferred node terms that the node satisfies.
+  std::int64_t preference_for(const Node& node) const;
+  bool uses_default_scheduler() const;
+  bool operator==(const PodSpec&) const = default;
+};
+
+std::size_t hash_value(const PodSpec& spec);
+
+}  // namespace trimtab

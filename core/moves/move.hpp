@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/model/pod.hpp"
+
+namespace trimtab {
+
+/// Decides what a move needs. Earlier kinds are more urgent.
+enum class MoveKind : std::uint8_t {
+  /// Needs a node that fits, unless `nodeFit: false` waives that.
+  violation,
+  /// Needs the waiting pod and every moved pod to fit.
+  making_room,
+  /// Needs a node that fits, its own included.
+  restart,
+  /// A finished pod needs nothing.
+  clean_up,
+  /// Needs a better landing.
+  balance,
+};
+
+struct Move {
+  PodPtr pod;
+  MoveKind kind = MoveKind::balance;
+  Symbol profile;
+  Symbol strategy;
+  std::string reason;
+  /// The node that room is booked on. Empty for a clean-up, and when fit was waived.
+  Symbol to;
+  /// Up to 16 of the nodes where it may land, most probable first.
+  std::vector<Symbol> likely;
+  /// The probability of a landing that helps.
+  double confidence = 1;
+  /// Nodes that carry the steering taint for the length of the move.
+  std::vector<Symbol> steered;
+  /// When the event that led to it arrived.
+  Time caused;
+  bool dry_run = false;
+};
+
+enum class HoldReason : std::uint8_t {
+  protected_pod,
+  no_fit,
+  no_better_landing,
+  cannot_judge,
+  needs_steering,
+  disruption_budget,
+  workload_unavailable,
+  rollout,
+  backoff,
+  eviction_limit,
+  time_window,
+  waiting,
+  moves_under_way,
+};
+
+/// A label for metrics and JSON, such as `no_fit`.
+std::string_view name_of(HoldReason reason);
+/// A heading for people, such as "No node fits".
+std::string_view describe(HoldReason reason);
+
+/// A pod that a strategy wants moved, or wants room for, and why that does not happen.
+struct Hold {
+  PodPtr pod;
+  Symbol strategy;
+  HoldReason reason = HoldReason::no_fit;
+  /// A sentence that names the budget, volume, port or rule.
+  Symbol detail;
+  /// When it ends by itself, if it does.
+  Time until = never;
+};
+
+enum class Outcome : std::uint8_t {
+  /// The replacement is Ready on a node that helps, or none was needed.
+  helped,
+  no_better,
+  /// The replacement never came, or never got Ready.
+  expired,
+  /// The pod was not removed, or its workload no longer wants a replacement.
+  abandoned,
+};
+
+std::string_view name_of(Outcome outcome);
+
+}  // namespace trimtab

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/base/time.hpp"
+
+namespace trimtab {
+
+/// Allows `burst` takes at once and `rate` a second after that. Starts full.
+class TokenBucket {
+ public:
+  TokenBucket(double rate, std::int32_t burst) : interval_(from_seconds(1 / rate)), slack_(interval_ * (burst - 1)) {}
+
+  /// The earliest time at which there is a token.
+  Time ready_at() const { return full_at_ - slack_; }
+  bool has_token(Time now) const { return ready_at() <= now; }
+  /// Goes into debt if there is no token.
+  void take(Time now) { full_at_ = std::max(full_at_, now) + interval_; }
+  bool is_full(Time now) const { return full_at_ <= now; }
+
+ private:
+  Duration interval_;
+  Duration slack_;
+  Time full_at_{};
+};
+
+}  // namespace trimtab

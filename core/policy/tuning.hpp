@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/time.hpp"
+#include "core/policy/scheduler_profile.hpp"
+
+namespace trimtab {
+
+struct NodeTuning {
+  /// How long a state that usually clears by itself must last before it is acted on.
+  Duration transient_wait = 60s;
+  /// How long measured load must stay above its target.
+  Duration sustain = 60s;
+  Duration max_sample_age = 3min;
+};
+
+struct BalancerTuning {
+  /// Balancing waits until the cluster has been quiet this long, but no longer than `quiet_limit`.
+  Duration quiet = 1s;
+  Duration quiet_limit = 10s;
+  /// The least probability of a better landing.
+  double confidence = 0.9;
+  /// How long a pod must have been Unschedulable before room is made for it.
+  Duration pending_wait = 5s;
+  /// Pod list processors, in order.
+  std::vector<std::string> processors{"filter-expendable", "add-draining", "filter-daemonsets", "book-schedulable"};
+  std::int32_t expendable_priority = -10;
+  /// The schedulers whose scores are known. Pods of others are judged by filters and outcomes.
+  std::vector<SchedulerProfile> schedulers{SchedulerProfile{}};
+};
+
+struct EvictorTuning {
+  /// Removals a second.
+  double rate = 5;
+  std::int32_t burst = 10;
+  /// Moves under way at once.
+  std::int32_t max_moves = 50;
+  /// The share of a workload that may be down at once; always at least one pod.
+  double max_unavailable = 0.1;
+  /// A move whose replacement is not Ready by then expires.
+  Duration move_timeout = 5min;
+  /// The sliding window of `maxNoOfPodsToEvict*` when no descheduling interval is given.
+  Duration limit_window = 5min;
+  /// A workload's wait after a move that did not help. It doubles each time, up to `max_backoff`.
+  Duration backoff = 5min;
+  Duration max_backoff = 6h;
+  /// Taint nodes to steer replacements, if RBAC allows.
+  bool steering = true;
+  bool surge = false;
+};
+
+/// The settings that decisions depend on, by the actor that they tune.
+struct Tuning {
+  NodeTuning node;
+  BalancerTuning balancer;
+  EvictorTuning evictor;
+  bool dry_run = false;
+  /// Upstream's `EvictionsInBackground` feature gate.
+  bool background_evictions = false;
+};
+
+}  // namespace trimtab
