@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <climits>
-#include <csignal>
 #include <future>
 #include <map>
 #include <mutex>
-#include <thread>
 
 #include "adapters/http/sockets.hpp"
+#include "adapters/http/threads.hpp"
 #include "adapters/http/transfer.hpp"
 
 namespace trimtab::http {
@@ -20,13 +19,7 @@ class Client::Loop {
   Loop() {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     multi_ = curl_multi_init();
-    // The thread takes no signals: they are the program's, and a write to a closed connection must not raise one.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    thread_ = std::thread([this] { work(); });
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    thread_ = start_thread("http", [this](const std::stop_token&) { work(); });
   }
 
   ~Loop() {
@@ -78,7 +71,6 @@ class Client::Loop {
  private:
   void work() {
     current_ = this;
-    pthread_setname_np(pthread_self(), "http");
     while (true) {
       run_posted();
       if (stopping_) break;
@@ -176,7 +168,7 @@ class Client::Loop {
   std::map<std::pair<Clock::time_point, Id>, std::function<void()>> timers_;
   std::map<Id, Clock::time_point> timer_due_;
   bool stopping_ = false;
-  std::thread thread_;
+  std::jthread thread_;
 };
 
 Client::Client() : loop_(std::make_unique<Loop>()) {}

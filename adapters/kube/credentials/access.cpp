@@ -1,0 +1,109 @@
+#include "adapters/kube/credentials/access.hpp"
+
+#include <array>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/escaping.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "adapters/kube/credentials/kubeconfig.hpp"
+
+namespace trimtab::kube {
+namespace {
+
+constexpr std::size_t max_file_mib = 16;
+
+std::string variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+bool is_there(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error) || error;  // What cannot be examined fails later, with its cause.
+}
+
+Result<Access> in_cluster(const ClusterSearch& search) {
+  const std::string& host = search.service_host;
+  Access access{
+      .source = "the pod's service account",
+      .server = fmt::format("https://{}:{}", host.contains(':') ? "[" + host + "]" : host, search.service_port),
+      .ca_file = search.service_account / "ca.crt",
+      .token_file = search.service_account / "token"};
+  if (!is_there(access.token_file)) {
+    return failure(
+        fmt::format("running in a pod, but {} is missing; set automountServiceAccountToken: true or pass "
+                    "--kubeconfig",
+                    access.token_file.string()));
+  }
+  access.endpoint.url = access.server;
+  if (auto name = read_trimmed(search.service_account / "namespace", "namespace")) access.default_namespace = *name;
+  return access;
+}
+
+}  // namespace
+
+ClusterSearch ClusterSearch::from_environment(std::string kubeconfig, std::string context) {
+  return {.kubeconfig = std::move(kubeconfig),
+          .kubeconfig_list = variable("KUBECONFIG"),
+          .service_host = variable("KUBERNETES_SERVICE_HOST"),
+          .service_port = variable("KUBERNETES_SERVICE_PORT"),
+          .home = variable("HOME"),
+          .context = std::move(context)};
+}
+
+Result<Access> find_cluster(const ClusterSearch& search) {
+  if (!search.kubeconfig.empty()) return read_kubeconfigs({search.kubeconfig}, search.context);
+  if (!search.kubeconfig_list.empty()) {
+    std::vector<std::filesystem::path> files;
+    for (const auto name : absl::StrSplit(search.kubeconfig_list, ':', absl::SkipEmpty())) {
+      if (is_there(std::string(name))) files.emplace_back(std::string(name));
+    }
+    // Falling back would reach a cluster that the user did not name.
+    if (files.empty())
+      return failure(fmt::format("no file in KUBECONFIG={} exists; correct it", search.kubeconfig_list));
+    return read_kubeconfigs(files, search.context);
+  }
+  if (!search.service_host.empty() && !search.service_port.empty() && search.context.empty()) return in_cluster(search);
+  const auto usual = std::filesystem::path(search.home) / ".kube/config";
+  if (!search.home.empty() && is_there(usual)) return read_kubeconfigs({usual}, search.context);
+  return failure(
+      "no cluster is configured: there is no ~/.kube/config; pass --kubeconfig, set KUBECONFIG or run in a pod");
+}
+
+std::string basic_authorization(std::string_view user, std::string_view password) {
+  return "Basic " + absl::Base64Escape(fmt::format("{}:{}", user, password));
+}
+
+Result<std::string> read_small_file(const std::filesystem::path& path, std::string_view what) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 4096> block{};
+  while (file) {
+    file.read(block.data(), block.size());
+    text.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    if (text.size() > max_file_mib << 20) {
+      return failure(fmt::format("the {} {} is larger than {} MiB; check the path", what, path.string(), max_file_mib));
+    }
+  }
+  if (!file.eof()) {
+    return failure(fmt::format("cannot read the {} {}: {}; check the path and its permissions", what, path.string(),
+                               std::strerror(errno)));
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+Result<std::string> read_trimmed(const std::filesystem::path& path, std::string_view what) {
+  auto text = read_small_file(path, what);
+  if (!text) return text;
+  absl::StripAsciiWhitespace(&*text);
+  if (text->empty()) return failure(fmt::format("the {} {} is empty; check the path", what, path.string()));
+  return text;
+}
+
+}  // namespace trimtab::kube
