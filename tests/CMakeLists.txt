@@ -3,6 +3,9 @@ find_package(GTest REQUIRED)
 trimtab_library(test_support tests/support)
 target_link_libraries(trimtab_test_support PUBLIC trimtab_core GTest::gmock)
 
+# The programs that need no control plane.
+add_custom_target(unit_tests)
+
 # Every directory of tests is one program: tests/core/model gives test_core_model, labelled `core`.
 function(trimtab_tests area)
   trimtab_source_directories(directories tests/${area})
@@ -16,7 +19,13 @@ function(trimtab_tests area)
     target_compile_options(${name} PRIVATE -O0)
     target_link_libraries(${name} PRIVATE trimtab_test_support GTest::gmock_main ${ARGN})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-    set_tests_properties(${name} PROPERTIES LABELS ${area})
+    set_tests_properties(${name} PROPERTIES LABELS ${area} TIMEOUT 600)
+    if(area STREQUAL "e2e")
+      # These take longest, so they start first.
+      set_tests_properties(${name} PROPERTIES COST 100)
+    else()
+      add_dependencies(unit_tests ${name})
+    endif()
   endforeach()
 endfunction()
 

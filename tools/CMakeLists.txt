@@ -4,5 +4,6 @@ target_compile_definitions(trimtab_commands PRIVATE TRIMTAB_VERSION="${PROJECT_V
 
 if(TRIMTAB_TESTS)
   trimtab_library(lab tools/lab)
-  target_link_libraries(trimtab_lab PUBLIC trimtab_adapters)
+  target_link_libraries(trimtab_lab PUBLIC trimtab_adapters PRIVATE yaml-cpp)
+  target_compile_definitions(trimtab_lab PRIVATE TRIMTAB_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 endif()
