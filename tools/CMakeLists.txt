@@ -2,6 +2,10 @@ trimtab_library(commands tools/commands)
 target_link_libraries(trimtab_commands PUBLIC trimtab_actors PRIVATE CLI11::CLI11)
 target_compile_definitions(trimtab_commands PRIVATE TRIMTAB_VERSION="${PROJECT_VERSION}")
 
+add_executable(trimtab)
+trimtab_add_directory(trimtab tools/main)
+target_link_libraries(trimtab PRIVATE trimtab_commands)
+
 if(TRIMTAB_TESTS)
   trimtab_library(lab tools/lab)
   target_link_libraries(trimtab_lab PUBLIC trimtab_adapters PRIVATE yaml-cpp)

@@ -1,0 +1,26 @@
+#include "tools/commands/commands.hpp"
+
+#include <fmt/core.h>
+
+namespace trimtab {
+
+namespace {
+
+CliCommand version_command() {
+  return {.name = "version", .summary = "Print the version", .run = []() -> Result<int> {
+            fmt::print("trimtab {}\n", version());
+            return 0;
+          }};
+}
+
+}  // namespace
+
+std::string_view version() { return TRIMTAB_VERSION; }
+
+std::vector<CliCommand> all_commands() {
+  std::vector<CliCommand> commands;
+  commands.push_back(version_command());
+  return commands;
+}
+
+}  // namespace trimtab
