@@ -62,7 +62,7 @@ void Lab::deploy(const Workload& workload, const std::string& kind) {
                                : kind == "DaemonSet"
                                    ? std::pair("/status/desiredNumberScheduled", "/status/numberReady")
                                    : std::pair("/spec/replicas", "/status/availableReplicas");
-  await(fmt::format("the pods of {} {} to be Ready", kind, workload.name), [&, wanted = wanted, ready = ready] {
+  await(fmt::format("the pods of {} {} to be Ready", kind, workload.name), [&] {
     const Json seen = api().get(path);
     const int count = seen.value(Json::json_pointer(ready), 0);
     const bool observed = kind == "Job" || !field(seen, "/status/observedGeneration").is_null();
