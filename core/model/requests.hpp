@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/model/resources.hpp"
+
+namespace trimtab {
+
+/// One list of requests. Scoring tells a request of zero from none.
+struct Requests {
+  Resources amounts;
+  bool has_cpu = false;
+  bool has_memory = false;
+
+  void set(const Symbol& name, std::int64_t amount);
+  void raise_to(const Requests& other);
+};
+
+struct ContainerRequests {
+  /// A sidecar is an init container with `restartPolicy: Always`.
+  enum class Role : std::uint8_t { regular, init, sidecar };
+
+  Role role = Role::regular;
+  Requests spec;
+  /// The larger of what the kubelet has allocated and applied, if the container's status reports its resources.
+  std::optional<Requests> status;
+};
+
+/// Everything that decides what a pod takes from its node, and the formula of kube-scheduler 1.34 for it.
+struct PodRequests {
+  /// Init containers and sidecars are in the order in which they start.
+  std::vector<ContainerRequests> containers;
+  Requests pod_level;
+  Requests overhead;
+  /// The kubelet has refused a resize for good, so the spec's figures will not apply to this pod.
+  bool resize_infeasible = false;
+
+  /// What a new pod with this spec takes.
+  Footprint asked() const;
+  /// What this pod takes, which differs while it is resized in place.
+  Footprint held() const;
+};
+
+}  // namespace trimtab
