@@ -12,13 +12,16 @@ trimtab_library(core core)
 target_link_libraries(trimtab_core PUBLIC absl::flat_hash_map absl::flat_hash_set absl::node_hash_map absl::strings
                                           absl::time fmt::fmt)
 
+trimtab_library(yaml yaml)
+target_link_libraries(trimtab_yaml PUBLIC trimtab_core PRIVATE yaml-cpp nlohmann_json::nlohmann_json)
+
 trimtab_library(config config)
-target_link_libraries(trimtab_config PUBLIC trimtab_core PRIVATE yaml-cpp CLI11::CLI11)
+target_link_libraries(trimtab_config PUBLIC trimtab_yaml)
 
 trimtab_library(adapters adapters)
 target_link_libraries(
   trimtab_adapters
-  PUBLIC trimtab_core spdlog::spdlog prometheus-cpp::core nlohmann_json::nlohmann_json
+  PUBLIC trimtab_yaml spdlog::spdlog prometheus-cpp::core nlohmann_json::nlohmann_json
   PRIVATE CURL::libcurl OpenSSL::SSL simdjson::simdjson yaml-cpp PkgConfig::httplib Threads::Threads)
 
 trimtab_library(actors actors)

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/base/result.hpp"
+#include "core/policy/tuning.hpp"
+
+namespace trimtab::config {
+
+// To add a setting, add a member here and a row to the table in settings.cpp, which also says what each one means.
+
+struct ActorSettings {
+  std::int32_t workers = 2;
+  std::int32_t messages_per_turn = 50;
+  bool per_node_metrics = false;
+  Duration one_pass_deadline = 10min;
+};
+
+struct WatchSettings {
+  Duration timeout = 5min;
+  Duration request_timeout = 30s;
+  Duration min_retry = 500ms;
+  Duration max_retry = 30s;
+};
+
+struct UsageSettings {
+  Duration interval = 15s;
+  Duration timeout = 10s;
+  Duration rate_window = 2min;
+  std::string token_file;
+  std::string username;
+  std::string password_file;
+  std::string ca_file;
+};
+
+struct MemorySettings {
+  std::string name = "trimtab-memory";
+  /// Empty: the namespace that the agent runs in.
+  std::string ns;
+};
+
+/// How the actors are tuned, as opposed to what the policy asks of them.
+struct Settings {
+  Tuning tuning;
+  /// The file that `tuning.balancer.schedulers` came from.
+  std::string scheduler_config;
+  ActorSettings actors;
+  WatchSettings watch;
+  UsageSettings usage;
+  MemorySettings memory;
+};
+
+struct SettingInfo {
+  /// `section.key`.
+  std::string name;
+  std::string help;
+  std::string value;
+};
+
+/// Pairs of `section.key` and a value, from the command line.
+using SettingOverrides = std::vector<std::pair<std::string, std::string>>;
+
+/// Applies the file, unless `path` is empty, and then the overrides. A failure lists every problem, one a line.
+Result<Settings> load_settings(const std::string& path, const SettingOverrides& overrides = {});
+
+/// Every setting with its value, for `--help` and for registering flags.
+std::vector<SettingInfo> list_settings(const Settings& settings = {});
+
+/// A commented file that `load_settings` reads back.
+std::string print_settings(const Settings& settings);
+
+}  // namespace trimtab::config
