@@ -12,9 +12,6 @@ namespace trimtab::wire {
 
 enum class Format : std::uint8_t { json, protobuf };
 
-/// Whether there is a protobuf decoder for this kind, so that it is worth asking for.
-bool reads_protobuf(Kind kind);
-
 /// Where a decoder delivers.
 class Sink {
  public:

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "adapters/wire/decoder.hpp"
+#include "adapters/wire/schema/pod.hpp"
+
+namespace trimtab::wire {
+
+/// Turns the values of one stream into model objects.
+class ObjectReader {
+ public:
+  Reading& reading() { return reading_; }
+
+  /// Hands the object to `sink`, marked if it is unreadable, and returns its resource version. Fails for one without
+  /// a name, since passing over it would leave a gap in the view.
+  Result<std::string_view> deliver(Kind kind, Value& value, bool removed, Sink& sink);
+
+ private:
+  Object read(Kind kind, Value& value);
+  template <class T>
+  Object completed(Kind kind, std::shared_ptr<T> object);
+
+  Reading reading_;
+  Metadata metadata_;
+  PodReader pods_;
+};
+
+}  // namespace trimtab::wire

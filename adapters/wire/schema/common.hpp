@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+
+#include "adapters/wire/format/value.hpp"
+#include "core/model/objects.hpp"
+
+// The parts that several kinds share. Numbers and names are those of the API's generated.proto files.
+namespace trimtab::wire {
+
+struct Metadata {
+  std::string_view name;
+  Symbol ns;
+  std::string_view uid_text;
+  std::string_view resource_version;
+  std::int64_t generation = 0;
+  Stamp created;
+  Stamp deleted;
+  Labels labels;
+  Labels annotations;
+  Owners owners;
+
+  /// An object written by hand has no UID, and gets one from its name.
+  Uid uid(std::string_view kind) const;
+  /// Keeps the room that the lists have.
+  void clear();
+};
+
+void read_metadata(Value& value, Metadata& metadata);
+void read_labels(Value& value, Labels& labels);
+Selector read_label_selector(Value& value);
+NodeTerm read_node_term(Value& value);
+NodeSelector read_node_selector(Value& value);
+TaintEffect read_taint_effect(Value& value);
+/// Visits a `ResourceList`, in the scheduler's units.
+void read_resource_list(Value& value, absl::FunctionRef<void(const Symbol& name, std::int64_t amount)> take);
+
+}  // namespace trimtab::wire

@@ -1,0 +1,83 @@
+#include "adapters/wire/limits.hpp"
+#include "adapters/wire/schema/objects.hpp"
+
+namespace trimtab::wire {
+namespace {
+
+Taint read_taint(Value& value) {
+  Taint taint;
+  value.fields([&](Value& field) {
+    if (field.is(1, "key")) taint.key = field.symbol();
+    if (field.is(2, "value")) taint.value = field.symbol();
+    if (field.is(3, "effect")) taint.effect = read_taint_effect(field);
+    if (field.is(4, "timeAdded")) taint.added = field.stamp();
+  });
+  return taint;
+}
+
+void read_node_resources(Value& value, Resources& resources) {
+  read_resource_list(value, [&](const Symbol& name, std::int64_t amount) {
+    if (resources.extended.size() >= max_resource_names) return value.reject("names too many resources");
+    resources.set(name, amount);
+  });
+}
+
+void read_node_condition(Value& value, Node& node) {
+  std::string_view type;
+  std::string_view status;
+  value.fields([&](Value& field) {
+    if (field.is(1, "type")) type = field.text();
+    if (field.is(2, "status")) status = field.text();
+  });
+  if (type == "Ready") node.ready = status == "True";
+}
+
+void append_image(Value& value, std::vector<Image>& images) {
+  const std::size_t first = images.size();
+  std::int64_t bytes = 0;
+  value.fields([&](Value& field) {
+    if (field.is(1, "names")) field.items([&](Value& name) { images.push_back({name.symbol()}); });
+    if (field.is(2, "sizeBytes")) bytes = field.integer();
+  });
+  for (Image& image : std::span(images).subspan(first)) image.bytes = bytes;
+}
+
+void read_node_status(Value& value, Node& node) {
+  value.fields([&](Value& field) {
+    if (field.is(1, "capacity")) read_node_resources(field, node.capacity);
+    if (field.is(2, "allocatable")) read_node_resources(field, node.allocatable);
+    if (field.is(4, "conditions")) field.items([&](Value& item) { read_node_condition(item, node); });
+    if (field.is(5, "addresses")) {
+      field.items([&](Value& item) {
+        item.field(2, "address", [&](Value& address) { node.addresses.emplace_back(address.text()); });
+      });
+    }
+    if (field.is(8, "images")) field.items([&](Value& item) { append_image(item, node.images); });
+  });
+}
+
+}  // namespace
+
+std::shared_ptr<Node> read_node(Value& value, Metadata& metadata) {
+  auto node = std::make_shared<Node>();
+  value.fields([&](Value& field) {
+    if (field.is(1, "metadata")) read_metadata(field, metadata);
+    if (field.is(2, "spec")) {
+      field.fields([&](Value& part) {
+        if (part.is(4, "unschedulable")) node->unschedulable = part.flag();
+        if (part.is(5, "taints")) part.items([&](Value& item) { node->taints.push_back(read_taint(item)); });
+      });
+    }
+    if (field.is(3, "status")) read_node_status(field, *node);
+  });
+  node->images.shrink_to_fit();
+  node->uid = metadata.uid("Node");
+  node->name = Symbol(metadata.name);
+  node->labels = metadata.labels;
+  node->annotations = metadata.annotations;
+  node->created = metadata.created;
+  node->deleted = metadata.deleted;
+  return node;
+}
+
+}  // namespace trimtab::wire

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "adapters/wire/schema/common.hpp"
+#include "core/model/requests.hpp"
+
+namespace trimtab::wire {
+
+/// Reads pods into scratch space that it reuses. Neighbours in a list are mostly replicas, so each shared part is
+/// first compared with that of the pod before.
+class PodReader {
+ public:
+  std::shared_ptr<Pod> read(Value& value, Metadata& metadata);
+
+ private:
+  struct ReportedRequests {
+    std::string_view container;
+    Requests requests;
+  };
+
+  void clear();
+  void read_spec(Value& value, Pod& pod);
+  void read_container(Value& value, bool init);
+  void read_volume(Value& value);
+  void read_status(Value& value, Pod& pod);
+  void read_condition(Value& value, Pod& pod);
+  void read_container_status(Value& value, ContainerState::Role role);
+  /// Raises `requests` to a `ResourceList`, and to the requests of a `ResourceRequirements`.
+  void read_requests(Value& value, Requests& requests);
+  void read_requirements(Value& value, Requests& requests);
+  /// Joins the parts that depend on each other, since fields come in any order.
+  void assemble(Pod& pod);
+
+  PodSpec spec_;
+  PodState state_;
+  ClaimUses claims_;
+  PodRequests requests_;
+  /// One for each of `requests_.containers`.
+  std::vector<std::string_view> container_names_;
+  std::vector<ReportedRequests> reported_;
+  std::vector<HostPort> sidecar_ports_;
+  std::vector<Symbol> extended_names_;
+  Pod previous_;
+};
+
+}  // namespace trimtab::wire

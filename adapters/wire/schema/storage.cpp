@@ -1,0 +1,84 @@
+#include "adapters/wire/schema/objects.hpp"
+
+namespace trimtab::wire {
+namespace {
+
+void read_volume_source(Value& source, Volume& volume) {
+  if (source.is(3, "hostPath") || source.is(20, "local")) volume.local = true;
+  if (!source.is(22, "csi")) return;
+  source.fields([&](Value& field) {
+    if (field.is(1, "driver")) volume.csi_driver = field.symbol();
+    if (field.is(2, "volumeHandle")) volume.csi_handle = Symbol(field.text());
+  });
+}
+
+CsiNode::Driver read_csi_driver(Value& value) {
+  CsiNode::Driver driver;
+  value.fields([&](Value& field) {
+    if (field.is(1, "name")) driver.name = field.symbol();
+    if (field.is(4, "allocatable")) field.field(1, "count", [&](Value& count) { driver.attach_limit = count.int32(); });
+  });
+  return driver;
+}
+
+}  // namespace
+
+std::shared_ptr<Claim> read_claim(Value& value, Metadata& metadata) {
+  auto claim = std::make_shared<Claim>();
+  value.fields([&](Value& field) {
+    if (field.is(1, "metadata")) read_metadata(field, metadata);
+    if (!field.is(2, "spec")) return;
+    field.fields([&](Value& part) {
+      if (part.is(1, "accessModes")) {
+        part.items([&](Value& item) {
+          const std::string_view mode = item.text();
+          claim->single_pod |= mode == "ReadWriteOncePod";
+          claim->many_nodes |= mode == "ReadWriteMany" || mode == "ReadOnlyMany";
+        });
+      }
+      if (part.is(3, "volumeName")) claim->volume = Symbol(part.text());
+      if (part.is(5, "storageClassName")) claim->storage_class = part.symbol();
+    });
+  });
+  claim->annotations = metadata.annotations;
+  return claim;
+}
+
+std::shared_ptr<Volume> read_persistent_volume(Value& value, Metadata& metadata) {
+  auto volume = std::make_shared<Volume>();
+  value.fields([&](Value& field) {
+    if (field.is(1, "metadata")) read_metadata(field, metadata);
+    if (!field.is(2, "spec")) return;
+    field.fields([&](Value& part) {
+      part.embedded(2, [&](Value& source) { read_volume_source(source, *volume); });
+      if (part.is(9, "nodeAffinity")) {
+        part.field(1, "required", [&](Value& required) { volume->required_nodes = read_node_selector(required); });
+      }
+    });
+  });
+  volume->labels = metadata.labels;
+  return volume;
+}
+
+std::shared_ptr<StorageClass> read_storage_class(Value& value, Metadata& metadata) {
+  auto storage_class = std::make_shared<StorageClass>();
+  value.fields([&](Value& field) {
+    if (field.is(1, "metadata")) read_metadata(field, metadata);
+    if (field.is(2, "provisioner")) storage_class->provisioner = field.symbol();
+  });
+  return storage_class;
+}
+
+std::shared_ptr<CsiNode> read_csi_node(Value& value, Metadata& metadata) {
+  auto node = std::make_shared<CsiNode>();
+  value.fields([&](Value& field) {
+    if (field.is(1, "metadata")) read_metadata(field, metadata);
+    if (!field.is(2, "spec")) return;
+    field.field(1, "drivers", [&](Value& drivers) {
+      drivers.items([&](Value& item) { node->drivers.push_back(read_csi_driver(item)); });
+    });
+  });
+  return node;
+}
+
+}  // namespace trimtab::wire

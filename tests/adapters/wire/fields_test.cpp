@@ -1,0 +1,163 @@
+#include <gmock/gmock.h>
+
+#include "core/model/keys.hpp"
+#include "tests/support/builders.hpp"
+#include "tests/support/decoding.hpp"
+#include "yaml/tree.hpp"
+
+namespace trimtab::test {
+namespace {
+
+Decoded fixture_objects(Kind kind) {
+  static const auto documents = yaml::parse(yaml::read_file("tests/data/every_field.yaml").value()).value();
+  yaml::Node items = yaml::Node::list();
+  for (const yaml::Node& object : documents) {
+    if (object["kind"].text == info(kind).name) items.children.push_back(object);
+  }
+  Decoded decoded = decode(wire::list_decoder, kind, wire::Format::json, "{\"items\":" + yaml::to_json(items) + "}");
+  EXPECT_EQ(decoded.failure, "");
+  EXPECT_THAT(decoded.problems, testing::IsEmpty());
+  return decoded;
+}
+
+Symbol operator""_s(const char* text, std::size_t size) { return Symbol({text, size}); }
+
+Meta meta_of(Kind kind, std::string_view ns, std::string_view name) {
+  return {Uid::of({info(kind).name, ns, name}), Symbol(ns), Symbol(name)};
+}
+
+Stamp second(int seconds) { return Stamp(start_time + std::chrono::seconds(seconds)); }
+
+TEST(Fields, OfAPodsSpec) {
+  const Decoded pods = fixture_objects(Kind::pods);
+  const PodSpec expected{
+      .footprint = {{600, 2 * gibibyte, 0, 1, {{"example.com/gpu"_s, 1}}}, 600, 2 * gibibyte + (200 << 20)},
+      .node_selector = {{"disk", "ssd"}},
+      .required_nodes = NodeSelector{{{{{{"cores"_s, Operator::greater, {"4"_s}}}},
+                                       {{{"metadata.name"_s, Operator::not_in, {"b"_s}}}}}}},
+      .preferred_nodes = {{7, {{{{"spot"_s, Operator::does_not_exist}}}}}},
+      .affinity = {{Selector{{{"app"_s, Operator::in, {"db"_s}}, {"leader"_s, Operator::exists}}},
+                    "zone"_s,
+                    {"db"_s},
+                    Selector::of({{"team", "data"}})}},
+      .anti_affinity = {{select_app("web"), "host"_s}},
+      .preferred_affinity = {{.topology_key = "rack"_s, .weight = 8}},
+      .preferred_anti_affinity = {{.topology_key = "row"_s, .weight = 9}},
+      .spread = {{Selector{}, {"tier"_s}, "zone"_s, 2, 3, true, false, true},
+                 {.topology_key = "rack"_s, .hard = false}},
+      .tolerations = {{"repair"_s, "disk"_s, Toleration::Match::equal, TaintEffect::no_schedule},
+                      {.match = Toleration::Match::exists}},
+      .host_ports = {{"TCP"_s, "192.0.2.1"_s, 8080}, {"UDP"_s, {}, 53}},
+      .images = {"web:1"_s},
+      .init_images = {"proxy:1"_s, "setup:1"_s},
+      .scheduler = "other"_s,
+      .inline_disk = "iscsi"_s,
+      .priority = -5,
+      .restart_policy = RestartPolicy::on_failure,
+      .may_preempt = false,
+      .local_storage = true,
+      .resource_claims = true};
+  EXPECT_EQ(*pods.at<Pod>(0).spec, expected);
+  EXPECT_EQ(*pods.at<Pod>(1).spec, (PodSpec{.footprint = {{.cpu = 3000, .pods = 1}, 3000, 200 << 20},
+                                            .images = {"web:1"_s},
+                                            .scheduling_gates = true}));
+}
+
+TEST(Fields, OfAPod) {
+  const Decoded pods = fixture_objects(Kind::pods);
+  const Pod& pod = pods.at<Pod>(0);
+  EXPECT_EQ(pod.path(), "shop/web-0");
+  EXPECT_EQ(pod.node, "a");
+  EXPECT_EQ(*pod.labels, (Labels{{"app", "web"}, {"tier", "front"}}));
+  EXPECT_EQ(*pod.annotations, (Labels{{"descheduler.alpha.kubernetes.io/evict", ""}}));
+  EXPECT_EQ(*pod.owners, (Owners{{keys::replica_set, "web"_s, {0, 42}, true}}));
+  EXPECT_EQ(*pod.claims, (ClaimUses{{"data"_s}, {"web-0-scratch"_s, true}}));
+  EXPECT_EQ(pod.footprint().requests.cpu, 2100);
+  EXPECT_EQ(*pod.state, (PodState{Phase::running,
+                                  Qos::burstable,
+                                  true,
+                                  "Odd"_s,
+                                  {{"Ready"_s, "True"_s}, {"PodResizePending"_s, "True"_s, "Deferred"_s}},
+                                  {{"CrashLoopBackOff"_s, {}, 4}, {"Error"_s, 3, 0, ContainerState::Role::init}}}));
+  EXPECT_EQ(pod.started, second(1));
+  EXPECT_EQ(pod.condition_since("Ready", "True"), second(2));
+  const Pod& next = pods.at<Pod>(1);
+  EXPECT_EQ(next.nominated_node, "a");
+  EXPECT_TRUE(next.labels.is_blank() && next.claims.is_blank() && next.state.is_blank() && next.resized.is_blank());
+}
+
+TEST(Fields, OfANode) {
+  const Node expected{.uid = Uid::of({"Node", "", "a"}),
+                      .name = "a"_s,
+                      .labels = {{"topology.kubernetes.io/zone", "east"}},
+                      .annotations = {{"karpenter.sh/do-not-disrupt", "true"}},
+                      .taints = {{"repair"_s, "disk"_s, TaintEffect::no_execute, second(0)}},
+                      .allocatable = {7500, 30 * gibibyte, 0, 110, {{"example.com/gpu"_s, 2}}},
+                      .capacity = {8000, 32 * gibibyte, 0, 110},
+                      .images = {{"web:1"_s, 5'000'000'000}, {"web:latest"_s, 5'000'000'000}},
+                      .addresses = {"192.0.2.1"_s},
+                      .unschedulable = true,
+                      .ready = false};
+  EXPECT_EQ(fixture_objects(Kind::nodes).at<Node>(0), expected);
+}
+
+template <class T>
+void expect_object(Kind kind, const T& expected, std::size_t index = 0) {
+  EXPECT_EQ(fixture_objects(kind).template at<T>(index), expected) << info(kind).name;
+}
+
+TEST(Fields, OfTheOtherKinds) {
+  using enum Kind;
+  const Selector web = select_app("web");
+  expect_object(deployments, Workload{meta_of(deployments, "shop", "web"),
+                                      keys::deployment,
+                                      {},
+                                      {{"trimtab.io/window", "0 2 * * * for 1h"}},
+                                      web,
+                                      5,
+                                      4,
+                                      3,
+                                      true,
+                                      true,
+                                      true,
+                                      true});
+  expect_object(replica_sets, Workload{meta_of(replica_sets, "shop", "web"),
+                                       keys::replica_set,
+                                       {{keys::deployment, "web"_s, Uid::parse("web")}},
+                                       {},
+                                       web,
+                                       0,
+                                       2,
+                                       0,
+                                       false});
+  expect_object(stateful_sets,
+                Workload{meta_of(stateful_sets, "shop", "db"), keys::stateful_set, {}, {}, select_app("db"), 3, 3, 2});
+  expect_object(replication_controllers, Workload{meta_of(replication_controllers, "shop", "old"),
+                                                  keys::replication_controller,
+                                                  {},
+                                                  {},
+                                                  select_app("old"),
+                                                  2,
+                                                  2});
+  expect_object(
+      disruption_budgets,
+      DisruptionBudget{meta_of(disruption_budgets, "shop", "web"), Selector{}, 1, 3, 2, {"web-9"_s}, false, true});
+  expect_object(
+      claims,
+      Claim{meta_of(claims, "shop", "data"), "disk"_s, "fast"_s, {{"pv.kubernetes.io/bind-completed", "yes"}}, true});
+  expect_object(claims, Claim{meta_of(claims, "shop", "shared"), {}, {}, {}, false, true}, 1);
+  expect_object(volumes, Volume{meta_of(volumes, "", "disk"), {{"zone", "east"}}, {}, "disk.example.com"_s, "vol-1"_s});
+  expect_object(
+      volumes, Volume{meta_of(volumes, "", "local"), {}, NodeSelector{{{Selector::of({{"host", "a"}})}}}, {}, {}, true},
+      1);
+  expect_object(storage_classes, StorageClass{meta_of(storage_classes, "", "fast"), "disk.example.com"_s});
+  expect_object(csi_nodes, CsiNode{meta_of(csi_nodes, "", "a"), {{"disk.example.com"_s, 25}, {"file.example.com"_s}}});
+  expect_object(namespaces, Namespace{meta_of(namespaces, "", "shop"), {{"team", "sales"}}});
+  expect_object(services, Service{meta_of(services, "shop", "web"), {{"app", "web"}}});
+  expect_object(priority_classes, PriorityClass{meta_of(priority_classes, "", "low"), -5});
+  expect_object(scale_ups, ScaleUpNotice{meta_of(scale_ups, "shop", "web-1.up"), {0, 7}, second(9)});
+  expect_object(nominations, ScaleUpNotice{meta_of(nominations, "shop", "web-1.nominated"), {0, 7}, second(5)}, 1);
+}
+
+}  // namespace
+}  // namespace trimtab::test

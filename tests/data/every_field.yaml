@@ -1,0 +1,226 @@
+# One valid object of each kind, with every field that trimtab reads set to something other than its default.
+apiVersion: v1
+kind: Namespace
+metadata: {name: shop, labels: {team: sales}}
+---
+apiVersion: scheduling.k8s.io/v1
+kind: PriorityClass
+metadata: {name: low}
+value: -5
+preemptionPolicy: Never
+---
+apiVersion: v1
+kind: Node
+metadata:
+  name: a
+  labels: {topology.kubernetes.io/zone: east}
+  annotations: {karpenter.sh/do-not-disrupt: "true", note: hunter2}
+spec:
+  unschedulable: true
+  taints: [{key: repair, value: disk, effect: NoExecute, timeAdded: "2030-01-01T00:00:00Z"}]
+status:
+  capacity: {cpu: 8, memory: 32Gi, pods: 110}
+  allocatable: {cpu: 7500m, memory: 30Gi, pods: 110, example.com/gpu: 2, hugepages-2Mi: 0}
+  conditions:
+    - {type: Ready, status: Unknown, lastHeartbeatTime: "2030-01-01T00:00:00Z"}
+    - {type: DiskPressure, status: "True"}
+  addresses: [{type: InternalIP, address: 192.0.2.1}]
+  images: [{sizeBytes: 5000000000, names: ["web:1", "web:latest"]}]
+---
+apiVersion: v1
+kind: Pod
+status:
+  phase: Running
+  reason: Odd
+  qosClass: Burstable
+  startTime: "2030-01-01T00:00:01Z"
+  conditions:
+    - {type: Ready, status: "True", lastTransitionTime: "2030-01-01T00:00:02Z"}
+    - {type: PodResizePending, status: "True", reason: Deferred, lastTransitionTime: null}
+  initContainerStatuses:
+    - {name: setup, state: {terminated: {exitCode: 3, reason: Error, message: hunter2}}}
+  containerStatuses:
+    - name: main
+      restartCount: 4
+      state: {waiting: {reason: CrashLoopBackOff}}
+      allocatedResources: {cpu: 2, memory: 1Gi}
+      resources: {requests: {cpu: 1500m, memory: 1Gi}}
+metadata:
+  name: web-0
+  namespace: shop
+  labels: {tier: front, app: web}
+  annotations: {descheduler.alpha.kubernetes.io/evict: "", kubectl.kubernetes.io/last-applied-configuration: 'hunter2 \"}]'}
+  ownerReferences:
+    - {apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: 00000000-0000-0000-0000-00000000002a, controller: true}
+spec:
+  nodeName: a
+  nodeSelector: {disk: ssd}
+  schedulerName: other
+  priorityClassName: low
+  priority: -5
+  preemptionPolicy: Never
+  restartPolicy: OnFailure
+  resourceClaims: [{name: gpu, resourceClaimName: gpu}]
+  initContainers:
+    - {name: proxy, image: "proxy:1", restartPolicy: Always, resources: {requests: {cpu: 100m}},
+       ports: [{containerPort: 53, hostPort: 53, protocol: UDP}]}
+    - {name: setup, image: "setup:1", resources: {requests: {memory: 2Gi}}, ports: [{containerPort: 1, hostPort: 1}]}
+  containers:
+    - name: main
+      image: "web:1"
+      env: [{name: PASSWORD, value: hunter2}]
+      ports: [{containerPort: 80, hostPort: 8080, hostIP: 192.0.2.1, protocol: TCP}, {containerPort: 81}]
+      resources: {requests: {cpu: 0.5, memory: 1Gi, example.com/gpu: 1}, limits: {example.com/gpu: 1}}
+  volumes:
+    - {name: cache, emptyDir: {}}
+    - {name: data, persistentVolumeClaim: {claimName: data}}
+    - {ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}},
+       name: scratch}
+    - {name: disk, iscsi: {targetPortal: 192.0.2.9, iqn: "iqn.2001-04.com.example:disk", lun: 0}}
+  tolerations:
+    - {key: repair, value: disk, effect: NoSchedule}
+    - {operator: Exists}
+  topologySpreadConstraints:
+    - {maxSkew: 2, minDomains: 3, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, labelSelector: {},
+       nodeAffinityPolicy: Ignore, nodeTaintsPolicy: Honor, matchLabelKeys: [tier]}
+    - {maxSkew: 1, topologyKey: rack, whenUnsatisfiable: ScheduleAnyway}
+  affinity:
+    nodeAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        nodeSelectorTerms:
+          - matchExpressions: [{key: cores, operator: Gt, values: ["4"]}]
+            matchFields: [{key: metadata.name, operator: NotIn, values: [b]}]
+      preferredDuringSchedulingIgnoredDuringExecution:
+        - {weight: 7, preference: {matchExpressions: [{key: spot, operator: DoesNotExist}]}}
+    podAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution:
+        - topologyKey: zone
+          namespaces: [db]
+          namespaceSelector: {matchLabels: {team: data}}
+          labelSelector: {matchExpressions: [{key: leader, operator: Exists}], matchLabels: {app: db}}
+      preferredDuringSchedulingIgnoredDuringExecution: [{weight: 8, podAffinityTerm: {topologyKey: rack}}]
+    podAntiAffinity:
+      requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: host, labelSelector: {matchLabels: {app: web}}}]
+      preferredDuringSchedulingIgnoredDuringExecution: [{weight: 9, podAffinityTerm: {topologyKey: row}}]
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: web-1, namespace: shop}
+spec:
+  schedulingGates: [{name: wait}]
+  resources: {requests: {cpu: 3}}
+  containers: [{name: main, image: "web:1"}]
+status: {nominatedNodeName: a}
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, namespace: shop, generation: 1, annotations: {trimtab.io/window: "0 2 * * * for 1h"}}
+spec:
+  replicas: 5
+  paused: true
+  strategy: {rollingUpdate: {maxSurge: 10%}}
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec: {nodeName: a, containers: [{name: main, image: "web:1"}]}
+status: {observedGeneration: 1, replicas: 4, updatedReplicas: 3}
+---
+apiVersion: apps/v1
+kind: ReplicaSet
+metadata:
+  name: web
+  namespace: shop
+  generation: 1
+  ownerReferences: [{apiVersion: apps/v1, kind: Deployment, name: web, uid: web}]
+spec:
+  replicas: 0
+  selector: {matchLabels: {app: web}}
+  template: {metadata: {labels: {app: web}}, spec: {containers: [{name: main, image: "web:1"}]}}
+status: {replicas: 2, fullyLabeledReplicas: 1}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db, namespace: shop, generation: 1}
+spec:
+  replicas: 3
+  selector: {matchLabels: {app: db}}
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: "db:1"}]}}
+status: {observedGeneration: 1, replicas: 3, updatedReplicas: 2, readyReplicas: 1}
+---
+apiVersion: v1
+kind: ReplicationController
+metadata: {name: old, namespace: shop, generation: 1}
+spec:
+  replicas: 2
+  selector: {app: old}
+  template: {metadata: {labels: {app: old}}, spec: {containers: [{name: main, image: "old:1"}]}}
+status: {observedGeneration: 1, replicas: 2}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: web, namespace: shop, generation: 1}
+spec: {minAvailable: 2, selector: {}, unhealthyPodEvictionPolicy: AlwaysAllow}
+status:
+  {disruptionsAllowed: 1, currentHealthy: 3, desiredHealthy: 2, disruptedPods: {web-9: "2030-01-01T00:00:00Z"}}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: data, namespace: shop, annotations: {pv.kubernetes.io/bind-completed: "yes"}}
+spec: {accessModes: [ReadWriteOncePod], volumeName: disk, storageClassName: fast, resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: shared, namespace: shop}
+spec: {accessModes: [ReadOnlyMany], resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: disk, labels: {zone: east}}
+spec:
+  accessModes: [ReadWriteOnce]
+  capacity: {storage: 1Gi}
+  csi: {driver: disk.example.com, volumeHandle: vol-1, volumeAttributes: {password: hunter2}}
+---
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: local}
+spec:
+  accessModes: [ReadWriteOnce]
+  capacity: {storage: 1Gi}
+  local: {path: /mnt/disk}
+  nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: host, operator: In, values: [a]}]}]}}
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: fast}
+provisioner: disk.example.com
+parameters: {password: hunter2}
+---
+apiVersion: storage.k8s.io/v1
+kind: CSINode
+metadata: {name: a}
+spec: {drivers: [{name: disk.example.com, nodeID: a, allocatable: {count: 25}}, {name: file.example.com, nodeID: a}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: web, namespace: shop}
+spec: {selector: {app: web}, ports: [{port: 80}]}
+---
+apiVersion: v1
+kind: Event
+metadata: {name: web-1.up, namespace: shop}
+involvedObject: {kind: Pod, namespace: shop, name: web-1, uid: 00000000-0000-0000-0000-000000000007}
+reason: TriggeredScaleUp
+firstTimestamp: "2030-01-01T00:00:00Z"
+lastTimestamp: "2030-01-01T00:00:09Z"
+---
+apiVersion: v1
+kind: Event
+metadata: {name: web-1.nominated, namespace: shop}
+involvedObject: {kind: Pod, namespace: shop, name: web-1, uid: 00000000-0000-0000-0000-000000000007}
+reason: Nominated
+action: Nominate
+reportingComponent: karpenter
+reportingInstance: karpenter-0
+eventTime: "2030-01-01T00:00:00.500000Z"
+series: {count: 2, lastObservedTime: "2030-01-01T00:00:05.500000Z"}
