@@ -27,7 +27,7 @@ TRIMTAB_KEY(replication_controller, "ReplicationController");
 TRIMTAB_KEY(steering_taint, "trimtab.io/avoid");
 
 bool is_read_annotation(std::string_view key) {
-  static constexpr std::array<std::string_view, 13> prefixes{
+  static constexpr std::array<std::string_view, 14> prefixes{
       "trimtab.io/",
       "descheduler.alpha.kubernetes.io/",
       "cluster-autoscaler.kubernetes.io/",
@@ -40,6 +40,7 @@ bool is_read_annotation(std::string_view key) {
       "node.koordinator.sh/raw-allocatable",
       "node.koordinator.sh/reservation",
       "pv.kubernetes.io/bind-completed",
+      "volume.kubernetes.io/storage-provisioner",
       "storageclass.kubernetes.io/is-default-class",
   };
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return key.starts_with(prefix); });

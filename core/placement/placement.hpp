@@ -51,14 +51,19 @@ class Placement {
   Forecast forecast(const Pod& pod, const Assumptions& assumptions = {});
   /// The nodes that pass the filters, by rising id. Empty in case of doubt.
   std::vector<NodeId> fitting(const Pod& pod, const Assumptions& assumptions = {});
+  /// Those of `nodes` that pass the filters, in the same order. Much cheaper than `fitting` if they are few.
+  std::vector<NodeId> fitting_among(std::span<const NodeId> nodes, const Pod& pod, const Assumptions& assumptions = {});
   /// Why each node fails, by `NodeId`, in the scheduler's words and naming the taint, port or volume. Empty for a node
-  /// that fits and for a free slot.
+  /// that fits and for a free slot. In case of doubt, that is the reason for the nodes that might fit.
   std::vector<Symbol> rejections(const Pod& pod, const Assumptions& assumptions = {});
 
  private:
   class Engine;
   std::unique_ptr<Engine> engine_;
 };
+
+/// Joins the reasons of a node that lacks several resources.
+inline constexpr const char* reason_separator = "; ";
 
 /// As the scheduler sums it up: "0/5 nodes are available: 2 Insufficient cpu, 3 node(s) had untolerated taint {a: b}".
 std::string summarize(std::span<const Symbol> rejections, std::size_t node_count);

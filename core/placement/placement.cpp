@@ -1,0 +1,141 @@
+#include "core/placement/placement.hpp"
+
+#include <map>
+#include <numeric>
+
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include "core/placement/rules/rules.hpp"
+#include "core/placement/sampling.hpp"
+
+namespace trimtab {
+namespace {
+
+Result<> check_judgeable(const Cluster& cluster, const Pod& pod) {
+  const PodSpec& spec = *pod.spec;
+  if (pod.unreadable) return failure("the pod cannot be decoded");
+  if (spec.resource_claims) return failure("the pod has resource claims, whose devices are not modelled");
+  if (spec.scheduling_gates) return failure("the pod has scheduling gates");
+  if (!spec.inline_disk.empty()) return failure("the pod has an inline " + spec.inline_disk.str() + " volume");
+  const auto reads_namespaces = [](const PodTerm& term) {
+    return term.namespace_selector && !term.namespace_selector->empty();
+  };
+  if ((std::ranges::any_of(spec.affinity, reads_namespaces) ||
+       std::ranges::any_of(spec.anti_affinity, reads_namespaces)) &&
+      cluster.sight(Kind::namespaces) == Sight::hidden) {
+    return failure("the pod's affinity selects namespaces, which cannot be read");
+  }
+  return {};
+}
+
+// In the scheduler's order, so that a node is rejected for the same reason.
+Result<> run_filters(placing::Question& question, placing::Sieve& sieve) {
+  if (auto judgeable = check_judgeable(question.cluster, question.pod); !judgeable) return judgeable;
+  filter_nodes(question, sieve);
+  filter_ports(question, sieve);
+  filter_resources(question, sieve);
+  if (auto judged = filter_volumes(question, sieve); !judged) return judged;
+  filter_spread(question, sieve);
+  filter_pod_affinity(question, sieve);
+  return {};
+}
+
+}  // namespace
+
+class Placement::Engine {
+ public:
+  Engine(Cluster& cluster, std::vector<SchedulerProfile> schedulers)
+      : tables(cluster), schedulers_(std::move(schedulers)) {}
+
+  /// Null if the pod's scheduler is unknown.
+  const SchedulerProfile* profile_for(const PodSpec& spec) const {
+    static const Symbol default_scheduler = SchedulerProfile{}.name;
+    const auto found = std::ranges::find(schedulers_, spec.scheduler.empty() ? default_scheduler : spec.scheduler,
+                                         &SchedulerProfile::name);
+    return found == schedulers_.end() ? nullptr : &*found;
+  }
+
+  placing::Tables tables;
+
+ private:
+  std::vector<SchedulerProfile> schedulers_;
+};
+
+Placement::Placement(Cluster& cluster, std::vector<SchedulerProfile> schedulers)
+    : engine_(std::make_unique<Engine>(cluster, std::move(schedulers))) {}
+
+Placement::~Placement() = default;
+
+Forecast Placement::forecast(const Pod& pod, const Assumptions& assumptions) {
+  using namespace placing;
+  Question question(engine_->tables, pod, assumptions);
+  NodeOrder& order = question.nodes.order();
+  Sieve sieve(order.walk(), nullptr);
+  const SchedulerProfile* profile = engine_->profile_for(*pod.spec);
+  if (const auto judged = run_filters(question, sieve); !judged)
+    return {.scored = profile != nullptr, .doubt = judged.error()};
+
+  Forecast forecast{.fitting = sieve.left().size(), .scored = profile != nullptr};
+  if (forecast.fitting == 0) return forecast;
+  // The scheduler tries a nominated node first, and alone.
+  const NodeEntry* nominated = pod.node.empty() ? question.cluster.find_node(pod.nominated_node) : nullptr;
+  if (nominated && has(sieve.left(), nominated->id)) {
+    forecast.landings = {{nominated->id, 1, true}};
+    return forecast;
+  }
+  ScoreSheet sheet{.nodes = sieve.left(), .sample = forecast.fitting};
+  if (profile) {
+    sheet.sample = std::min(sheet.sample, sample_size(order.by_name().size(), profile->percentage_of_nodes_to_score));
+    for (const auto score : {score_taints, score_node_affinity, score_images, score_fit, score_balance, score_spread,
+                             score_pod_affinity}) {
+      score(question, *profile, sheet);
+    }
+  }
+  forecast.landings = likely_landings(sheet, order);
+  return forecast;
+}
+
+std::vector<NodeId> Placement::fitting(const Pod& pod, const Assumptions& assumptions) {
+  std::vector<NodeId> all(engine_->tables.nodes().size());
+  std::iota(all.begin(), all.end(), 0);
+  return fitting_among(all, pod, assumptions);
+}
+
+std::vector<NodeId> Placement::fitting_among(std::span<const NodeId> nodes, const Pod& pod,
+                                             const Assumptions& assumptions) {
+  placing::Question question(engine_->tables, pod, assumptions);
+  placing::Sieve sieve(nodes, nullptr);
+  sieve.keep([&](NodeId node) { return node < question.nodes.size() && !question.nodes.name(node).empty(); }, Symbol());
+  return run_filters(question, sieve) ? sieve.left() : std::vector<NodeId>();
+}
+
+std::vector<Symbol> Placement::rejections(const Pod& pod, const Assumptions& assumptions) {
+  placing::Question question(engine_->tables, pod, assumptions);
+  std::vector<Symbol> reasons(question.cluster.nodes().size());
+  placing::Sieve sieve(question.nodes.order().by_name(), &reasons);
+  if (const auto judged = run_filters(question, sieve); !judged) sieve.drop_all(judged.error());
+  return reasons;
+}
+
+std::string summarize(std::span<const Symbol> rejections, std::size_t node_count) {
+  absl::flat_hash_map<Symbol, std::size_t> by_rejection;
+  std::size_t rejected = 0;
+  for (const Symbol& rejection : rejections) {
+    if (rejection.empty()) continue;
+    ++by_rejection[rejection];
+    ++rejected;
+  }
+  std::map<std::string, std::size_t> by_reason;
+  for (const auto& [rejection, count] : by_rejection) {
+    for (const auto reason : absl::StrSplit(rejection.str(), reason_separator)) by_reason[std::string(reason)] += count;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(by_reason.size());
+  for (const auto& [reason, count] : by_reason) parts.push_back(std::to_string(count) + ' ' + reason);
+  std::ranges::sort(parts);
+  return std::to_string(node_count - std::min(rejected, node_count)) + '/' + std::to_string(node_count) +
+         " nodes are available" + (parts.empty() ? "" : ": ") + absl::StrJoin(parts, ", ");
+}
+
+}  // namespace trimtab

@@ -1,0 +1,102 @@
+#include "core/model/keys.hpp"
+#include "core/placement/rules/rules.hpp"
+
+namespace trimtab::placing {
+namespace {
+
+bool clashes(const HostPort& wanted, const Symbol& protocol, const Symbol& ip) {
+  static const Symbol tcp("TCP");
+  static const Symbol everywhere("0.0.0.0");
+  const auto is_wildcard = [](const Symbol& address) { return address.empty() || address == everywhere; };
+  return (wanted.protocol.empty() ? tcp : wanted.protocol) == (protocol.empty() ? tcp : protocol) &&
+         (is_wildcard(wanted.ip) || is_wildcard(ip) || wanted.ip == ip);
+}
+
+Symbol with_tag(const Symbol& image) {
+  const std::size_t last = image.str().find_last_of(":/");
+  return last != std::string::npos && image.str()[last] == ':' ? image : Symbol(image.str() + ":latest");
+}
+
+}  // namespace
+
+void filter_nodes(Question& question, Sieve& sieve) {
+  static const Symbol cordoned("node(s) were unschedulable");
+  static const Symbol unselected("node(s) didn't match Pod's node affinity/selector");
+  sieve.keep(
+      [&](NodeId node) {
+        const TaintVerdict& verdict = question.taints(node);
+        return !verdict.cordoned && verdict.barred.empty();
+      },
+      [&](NodeId node) { return question.taints(node).cordoned ? cordoned : question.taints(node).barred; });
+  if (!question.selects_all()) sieve.keep([&](NodeId node) { return question.selects(node); }, unselected);
+}
+
+void filter_ports(Question& question, Sieve& sieve) {
+  for (const HostPort& wanted : question.spec.host_ports) {
+    std::vector<bool> taken(question.nodes.size());
+    if (const Tables::PortUsers* users = question.tables.port_users(wanted.port)) {
+      for (const auto& [user, count] : *users) {
+        const auto& [node, protocol, ip] = user;
+        if (clashes(wanted, protocol, ip)) taken[node] = true;
+      }
+    }
+    for (const auto& [node, nominee] : question.nominees) {
+      for (const HostPort& held : nominee->spec->host_ports) {
+        if (held.port == wanted.port && clashes(wanted, held.protocol, held.ip)) taken[node] = true;
+      }
+    }
+    sieve.keep(
+        [&](NodeId node) { return !taken[node]; },
+        Symbol("node(s) didn't have free ports for the requested pod ports (" + std::to_string(wanted.port) + ")"));
+  }
+}
+
+void score_taints(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
+  const std::vector<bool>* steered = question.assumptions.steered;
+  if (!steered && question.nodes.taints().domain_limit() == 1) return;
+  const bool heeds_steering = !tolerates(question.spec.tolerations,
+                                         Taint{.key = keys::steering_taint, .effect = TaintEffect::prefer_no_schedule});
+  sheet.add_relative(Scale::fewest, profile.taint_weight, [&](NodeId node) {
+    const TaintVerdict& verdict = question.taints(node);
+    const bool avoided = steered ? heeds_steering && node < steered->size() && (*steered)[node] : verdict.steered;
+    return verdict.discouraging + (avoided ? 1 : 0);
+  });
+}
+
+void score_node_affinity(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
+  if (question.spec.preferred_nodes.empty()) return;
+  std::vector<std::pair<NodeMatcher, std::int32_t>> terms;
+  for (const PreferredNodeTerm& preferred : question.spec.preferred_nodes) {
+    terms.emplace_back(NodeMatcher(question.nodes), preferred.weight).first.add(preferred.term);
+  }
+  sheet.add_relative(Scale::most, profile.node_affinity_weight, [&](NodeId node) {
+    std::int32_t sum = 0;
+    for (const auto& [matcher, weight] : terms) sum += matcher.matches(node) ? weight : 0;
+    return sum;
+  });
+}
+
+void score_images(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
+  constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
+  const PodSpec& spec = question.spec;
+  const std::int64_t least = 23 * mebibyte;
+  const std::int64_t most = 1000 * mebibyte * std::ssize(spec.images) + 1000 * mebibyte * std::ssize(spec.init_images);
+  std::vector<std::int64_t> bytes;
+  for (const auto* images : {&spec.init_images, &spec.images}) {
+    for (const Symbol& image : *images) {
+      const ImageHolders* holders = question.nodes.holders(with_tag(image));
+      if (!holders) continue;
+      // An image that few nodes have counts for less, or those nodes would draw every pod.
+      const double spread =
+          static_cast<double>(holders->nodes.size()) / static_cast<double>(question.cluster.node_count());
+      const double worth = std::clamp(static_cast<double>(holders->bytes) * spread, 0.0, static_cast<double>(most));
+      bytes.resize(question.nodes.size());
+      for (const NodeId node : holders->nodes) bytes[node] += static_cast<std::int64_t>(worth);
+    }
+  }
+  if (bytes.empty()) return;
+  sheet.add_absolute(profile.image_weight,
+                     [&](NodeId node) { return percent(std::clamp(bytes[node], least, most) - least, most - least); });
+}
+
+}  // namespace trimtab::placing

@@ -1,0 +1,210 @@
+#include <cmath>
+
+#include "core/model/keys.hpp"
+#include "core/placement/rules/rules.hpp"
+
+namespace trimtab::placing {
+namespace {
+
+/// A spread constraint as it applies to the pod.
+struct Spreading {
+  const SpreadConstraint* constraint;
+  std::optional<Selector> selector;
+  const LabelColumn* column;
+
+  bool counts(const Pod& pod) const { return selector && selector->matches(*pod.labels); }
+};
+
+using Spreadings = std::vector<Spreading>;
+
+Spreadings own_spreadings(Question& question, bool hard) {
+  Spreadings list;
+  for (const SpreadConstraint& constraint : question.spec.spread) {
+    if (constraint.hard != hard) continue;
+    list.push_back(
+        {&constraint, constraint.selector_for(*question.pod.labels), &question.nodes.label(constraint.topology_key)});
+  }
+  return list;
+}
+
+// Stands in for the selector of a controller that cannot be read: the labels that all its pods have.
+Selector sibling_selector(const Pod& pod) {
+  static const Symbol pod_name("statefulset.kubernetes.io/pod-name");
+  static const Symbol pod_index("apps.kubernetes.io/pod-index");
+  Labels shared = *pod.labels;
+  for (const Symbol* key : {&pod_name, &pod_index, &keys::controller_revision_hash}) shared.erase(*key);
+  return Selector::of(shared);
+}
+
+std::optional<Kind> spreading_kind(const Owner& owner) {
+  if (!owner.controller) return std::nullopt;
+  if (owner.kind == keys::replica_set) return Kind::replica_sets;
+  if (owner.kind == keys::stateful_set) return Kind::stateful_sets;
+  if (owner.kind == keys::replication_controller) return Kind::replication_controllers;
+  return std::nullopt;
+}
+
+Selector default_selector(const Cluster& cluster, const Pod& pod) {
+  Labels served;
+  for (const auto& [name, service] : cluster.services().in(pod.ns)) {
+    const bool serves = std::ranges::all_of(service->selector, [&](const Labels::Entry& label) {
+      const Symbol* value = pod.labels->find(label.first);
+      return value && *value == label.second;
+    });
+    if (!serves) continue;
+    for (const auto& [key, value] : service->selector) served.set(key, value);
+  }
+  Selector selector = Selector::of(served);
+  const auto kind = pod.controller() ? spreading_kind(*pod.controller()) : std::nullopt;
+  if (!kind) return selector;
+  const auto narrow = [&](const Selector& more) {
+    selector.requirements.insert(selector.requirements.end(), more.requirements.begin(), more.requirements.end());
+  };
+  if (const Workload* controller = cluster.controller(pod); controller && controller->selector) {
+    narrow(*controller->selector);
+  } else if (!cluster.sees(*kind)) {
+    narrow(sibling_selector(pod));
+  }
+  return selector;
+}
+
+Spreadings default_spreadings(Question& question) {
+  static const SpreadConstraint by_host{.topology_key = keys::hostname, .max_skew = 3, .hard = false};
+  static const SpreadConstraint by_zone{.topology_key = keys::zone, .max_skew = 5, .hard = false};
+  const Selector selector = default_selector(question.cluster, question.pod);
+  if (selector.empty()) return {};
+  return {{&by_host, selector, &question.nodes.label(keys::hostname)},
+          {&by_zone, selector, &question.nodes.label(keys::zone)}};
+}
+
+bool has_all_keys(const Spreadings& spreadings, NodeId node) {
+  return std::ranges::all_of(spreadings, [&](const Spreading& each) { return each.column->domain(node) != 0; });
+}
+
+bool includes(Question& question, const SpreadConstraint& constraint, NodeId node) {
+  return (!constraint.honor_node_affinity || question.selects_all() || question.selects(node)) &&
+         (!constraint.honor_node_taints || question.taints(node).barred.empty());
+}
+
+// The node of each pod that counts. The scheduler counts none for an empty selector.
+std::vector<NodeId> nodes_of_counted(const Question& question, const std::optional<Selector>& selector) {
+  std::vector<NodeId> found;
+  if (!selector || selector->empty()) return found;
+  question.cluster.pods().for_each(question.pod.ns, *selector, [&](const Pod& other) {
+    if (const auto node = other.terminating() ? std::nullopt : question.node_of(other)) found.push_back(*node);
+  });
+  return found;
+}
+
+void filter_one_spreading(Question& question, Sieve& sieve, const Spreadings& all, const Spreading& spreading) {
+  static const Symbol unlabelled("node(s) didn't match pod topology spread constraints (missing required label)");
+  static const Symbol skewed("node(s) didn't match pod topology spread constraints");
+  constexpr std::int32_t left_out = INT32_MAX;
+  const SpreadConstraint& constraint = *spreading.constraint;
+  const LabelColumn& column = *spreading.column;
+  const auto takes_part = [&](NodeId node) { return has_all_keys(all, node) && includes(question, constraint, node); };
+
+  std::vector<std::int32_t> counts(column.domain_limit(), left_out);
+  std::int32_t domains = 0;
+  for (const NodeId node : question.nodes.order().by_name()) {
+    std::int32_t& count = counts[column.domain(node)];
+    if (count != left_out || !takes_part(node)) continue;
+    count = 0;
+    ++domains;
+  }
+  for (const NodeId node : nodes_of_counted(question, spreading.selector)) {
+    if (takes_part(node)) ++counts[column.domain(node)];
+  }
+  std::int32_t lowest = left_out;
+  std::int32_t second_lowest = left_out;
+  for (const std::int32_t count : counts) {
+    second_lowest = std::min(second_lowest, std::max(lowest, count));
+    lowest = std::min(lowest, count);
+  }
+  if (domains < constraint.min_domains) lowest = second_lowest = 0;
+
+  absl::flat_hash_map<NodeId, std::int32_t> nominated;
+  for (const auto& [node, nominee] : question.nominees) {
+    if (nominee->ns == question.pod.ns && spreading.counts(*nominee)) ++nominated[node];
+  }
+  const std::int32_t itself = spreading.counts(question.pod) ? 1 : 0;
+  sieve.keep(
+      [&](NodeId node) {
+        const Domain domain = column.domain(node);
+        if (domain == 0) return false;
+        const std::int32_t count = counts[domain] == left_out ? 0 : counts[domain];
+        const std::int32_t* extra = nominated.empty() ? nullptr : find_in(nominated, node);
+        const std::int32_t with_nominees = count + (extra ? *extra : 0);
+        const std::int32_t floor = count == lowest ? std::min(with_nominees, second_lowest) : lowest;
+        return with_nominees + itself - floor <= constraint.max_skew;
+      },
+      [&](NodeId node) { return column.domain(node) == 0 ? unlabelled : skewed; });
+}
+
+/// What each pod in a domain, or on a node, adds to the raw score.
+struct Crowding {
+  const LabelColumn* column;
+  bool by_node;
+  double weight;
+  double slack;
+  std::vector<std::int32_t> counts;
+};
+
+}  // namespace
+
+void filter_spread(Question& question, Sieve& sieve) {
+  const Spreadings spreadings = own_spreadings(question, true);
+  for (const Spreading& spreading : spreadings) {
+    if (!sieve.left().empty()) filter_one_spreading(question, sieve, spreadings, spreading);
+  }
+}
+
+void score_spread(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
+  const bool own = !question.spec.spread.empty();
+  if (profile.spread_weight == 0 || (!own && !profile.system_default_spread)) return;
+  const Spreadings spreadings = own ? own_spreadings(question, false) : default_spreadings(question);
+  if (spreadings.empty()) return;
+  // The default constraints also score nodes that lack a zone.
+  const auto is_scored = [&](NodeId node) { return !own || has_all_keys(spreadings, node); };
+  const auto scored =
+      own ? static_cast<std::size_t>(std::ranges::count_if(sheet.nodes, is_scored)) : sheet.nodes.size();
+  const std::size_t sampled = scored * sheet.sample / sheet.nodes.size();
+
+  std::vector<Crowding> crowdings;
+  std::vector<NodeId> counted;
+  for (std::size_t index = 0; index < spreadings.size(); ++index) {
+    const auto& [constraint, selector, column] = spreadings[index];
+    if (index == 0 || selector != spreadings[index - 1].selector) counted = nodes_of_counted(question, selector);
+    const bool by_node = constraint->topology_key == keys::hostname;
+    std::vector<std::int32_t> counts(by_node ? question.nodes.size() : column->domain_limit());
+    std::size_t domains = sampled;
+    if (!by_node) {
+      for (const NodeId node : sheet.nodes) {
+        if (is_scored(node)) counts[column->domain(node)] = 1;
+      }
+      domains = std::min(domains, static_cast<std::size_t>(std::ranges::count(counts, 1)));
+      std::ranges::fill(counts, 0);
+    }
+    for (const NodeId node : counted) {
+      if (by_node) {
+        ++counts[node];
+      } else if (is_scored(node) && includes(question, *constraint, node)) {
+        ++counts[column->domain(node)];
+      }
+    }
+    crowdings.push_back({column, by_node, std::log(static_cast<double>(domains + 2)),
+                         static_cast<double>(constraint->max_skew - 1), std::move(counts)});
+  }
+  sheet.add_relative(Scale::spread, profile.spread_weight, [&](NodeId node) {
+    double sum = 0;
+    for (const Crowding& crowding : crowdings) {
+      const Domain domain = crowding.column->domain(node);
+      if (domain == 0 && own) return unscored;
+      if (domain != 0) sum += crowding.counts[crowding.by_node ? node : domain] * crowding.weight + crowding.slack;
+    }
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is never negative, and this loop is hot.
+    return static_cast<std::int32_t>(std::min(sum + 0.5, 1e9));
+  });
+}
+
+}  // namespace trimtab::placing

@@ -1,0 +1,187 @@
+#include "core/processors/waitlist.hpp"
+
+#include "core/placement/placement.hpp"
+#include "core/placement/tables/tables.hpp"
+
+namespace trimtab {
+namespace {
+
+bool is_sociable(const PodSpec& spec) {
+  return !spec.affinity.empty() || !spec.anti_affinity.empty() ||
+         std::ranges::any_of(spec.spread, &SpreadConstraint::hard);
+}
+
+bool any_term_selects(const Cluster& cluster, const std::vector<PodTerm>& terms, const Pod& holder, const Pod& target) {
+  return std::ranges::any_of(
+      terms, [&](const PodTerm& term) { return placing::term_selects(cluster, term, holder.ns, target); });
+}
+
+bool names_claim(const Pod& pod, const Symbol& ns, const Symbol& claim) {
+  return pod.ns == ns && std::ranges::find(*pod.claims, claim, &ClaimUse::name) != pod.claims->end();
+}
+
+// The node whose filters take the pod into account, if there is one.
+Symbol node_taken_by(const Pod* pod) {
+  if (!pod || pod->finished()) return {};
+  return pod->node.empty() ? pod->nominated_node : pod->node;
+}
+
+// A quick test that spares most cohorts the filters.
+bool might_fit(const PodSpec& spec, const NodeEntry& entry) {
+  if (!entry.node) return false;
+  const Resources& wanted = spec.footprint.requests;
+  const Resources& whole = entry.node->allocatable;
+  const Resources& held = entry.held.requests;
+  const auto fits = [](std::int64_t amount, std::int64_t of, std::int64_t taken) {
+    return amount == 0 || (taken >= 0 && amount <= of - taken);
+  };
+  return fits(wanted.cpu, whole.cpu, held.cpu) && fits(wanted.memory, whole.memory, held.memory) &&
+         std::ranges::all_of(
+             wanted.extended,
+             [&](const auto& each) { return fits(each.second, whole.get(each.first), held.get(each.first)); }) &&
+         spec.selects(*entry.node) && !spec.barring_taint(*entry.node);
+}
+
+}  // namespace
+
+bool QueueOrder::operator()(const PodPtr& left, const PodPtr& right) const {
+  const std::int32_t left_priority = left->spec->priority.value_or(0);
+  const std::int32_t right_priority = right->spec->priority.value_or(0);
+  return std::tie(right_priority, left->created, left->ns, left->name, left->uid) <
+         std::tie(left_priority, right->created, right->ns, right->name, right->uid);
+}
+
+const Pod* original_of(const Cluster& cluster, const Pod& pod) {
+  const Pod* known = cluster.pod(pod.uid).get();
+  return known && !known->node.empty() ? known : nullptr;
+}
+
+Waitlist::Cohort* Waitlist::cohort_of(const Pod& pod) { return find_in(cohorts_, likeness_of(pod)); }
+
+Waitlist::Cohort& Waitlist::add(const PodPtr& pod) {
+  remove(pod->uid);
+  Cohort& cohort = cohorts_[likeness_of(*pod)];
+  cohort.pods.insert(pod);
+  members_[pod->uid] = pod;
+  all_.insert(&cohort);
+  if (is_sociable(*pod->spec)) sociable_.insert(&cohort);
+  if (!pod->claims->empty()) with_claims_.insert(&cohort);
+  return cohort;
+}
+
+void Waitlist::remove(Uid uid) {
+  const auto member = members_.extract(uid);
+  if (!member) return;
+  const auto found = cohorts_.find(likeness_of(*member.mapped()));
+  found->second.pods.erase(member.mapped());
+  if (!found->second.pods.empty()) return;
+  for (Cohorts* list : {&all_, &sociable_, &with_claims_, &stirred_}) list->erase(&found->second);
+  cohorts_.erase(found);
+}
+
+void Waitlist::clear() {
+  for (Cohorts* list : {&all_, &sociable_, &with_claims_, &stirred_}) list->clear();
+  cohorts_.clear();
+  members_.clear();
+  freed_.clear();
+}
+
+PodList Waitlist::take_hopefuls(Placement& placement) {
+  if (!freed_.empty()) {
+    std::vector<NodeId> roomy;
+    stir(all_, [&](const Pod& pod) {
+      roomy.clear();
+      for (const NodeId node : freed_) {
+        if (might_fit(*pod.spec, cluster_.node(node))) roomy.push_back(node);
+      }
+      return !roomy.empty() &&
+             !placement.fitting_among(roomy, pod, {.predecessor = original_of(cluster_, pod)}).empty();
+    });
+    freed_.clear();
+  }
+  PodList hopefuls;
+  for (const Cohort* cohort : std::exchange(stirred_, {})) hopefuls.push_back(*cohort->pods.begin());
+  return hopefuls;
+}
+
+void Waitlist::stir(const Cohorts& cohorts, absl::FunctionRef<bool(const Pod&)> is_affected) {
+  for (const Cohort* cohort : cohorts) {
+    if (is_affected(**cohort->pods.begin())) stirred_.insert(cohort);
+  }
+}
+
+void Waitlist::note_neighbour(const Pod& neighbour, bool left) {
+  stir(sociable_, [&](const Pod& pod) {
+    const auto counts_it = [&](const SpreadConstraint& constraint) {
+      return constraint.hard && pod.ns == neighbour.ns && constraint.selector &&
+             constraint.selector->matches(*neighbour.labels);
+    };
+    return any_term_selects(cluster_, pod.spec->affinity, pod, neighbour) ||
+           std::ranges::any_of(pod.spec->spread, counts_it) ||
+           (left && any_term_selects(cluster_, pod.spec->anti_affinity, pod, neighbour));
+  });
+  if (!left) return;
+  if (!neighbour.spec->anti_affinity.empty()) {
+    stir(all_,
+         [&](const Pod& pod) { return any_term_selects(cluster_, neighbour.spec->anti_affinity, neighbour, pod); });
+  }
+  for (const ClaimUse& claim : *neighbour.claims) {
+    stir(with_claims_, [&](const Pod& pod) { return names_claim(pod, neighbour.ns, claim.name); });
+  }
+}
+
+void Waitlist::pod_changed(const Pod* before, const Pod* after) {
+  if (cohorts_.empty()) return;
+  const Symbol from = node_taken_by(before);
+  const Symbol to = node_taken_by(after);
+  if (from == to &&
+      (from.empty() || (before->node == after->node && before->labels == after->labels && before->spec == after->spec &&
+                        before->resized == after->resized && before->terminating() == after->terminating()))) {
+    return;
+  }
+  if (const NodeEntry* entry = from.empty() ? nullptr : cluster_.find_node(from)) freed_.insert(entry->id);
+  if (!from.empty()) note_neighbour(*before, true);
+  if (!to.empty()) note_neighbour(*after, false);
+}
+
+void Waitlist::node_changed(const NodeEntry& entry, const Node* before) {
+  if (cohorts_.empty()) return;
+  const Node* after = entry.node.get();
+  const bool relabelled = !before || !after || before->labels != after->labels;
+  const bool retainted = !relabelled && before->taints != after->taints;
+  if (!relabelled && !retainted && before->allocatable == after->allocatable &&
+      before->unschedulable == after->unschedulable)
+    return;
+  freed_.insert(entry.id);
+  if (relabelled && before && !entry.pods.empty()) {
+    // Its pods have left their topology domains, and their anti-affinity with them.
+    for (const Pod* pod : entry.pods) note_neighbour(*pod, true);
+  }
+  // A domain that is gone or left out no longer holds down the floor of a spread.
+  stir(sociable_, [&](const Pod& pod) {
+    return std::ranges::any_of(pod.spec->spread, [&](const SpreadConstraint& constraint) {
+      return constraint.hard && (relabelled || (retainted && constraint.honor_node_taints));
+    });
+  });
+}
+
+void Waitlist::object_changed(const Change& change) {
+  const auto always = [](const Pod&) { return true; };
+  if (const auto* claim = std::get_if<Ptr<Claim>>(&change.object)) {
+    stir(with_claims_, [&](const Pod& pod) { return names_claim(pod, (*claim)->ns, (*claim)->name); });
+  } else if (const auto* volume = std::get_if<Ptr<Volume>>(&change.object)) {
+    stir(with_claims_, [&](const Pod& pod) {
+      return std::ranges::any_of(*pod.claims, [&](const ClaimUse& use) {
+        const Claim* used = cluster_.claims().find(pod.ns, use.name);
+        return used && used->volume == (*volume)->name;
+      });
+    });
+  } else if (const auto* csi = std::get_if<Ptr<CsiNode>>(&change.object)) {
+    if (const NodeEntry* entry = cluster_.find_node((*csi)->name); entry && !with_claims_.empty())
+      freed_.insert(entry->id);
+  } else if (std::holds_alternative<Ptr<Namespace>>(change.object)) {
+    stir(sociable_, always);
+  }
+}
+
+}  // namespace trimtab
