@@ -112,6 +112,8 @@ class Cluster {
   /// Whether the absence of an object of this kind means that there is none.
   bool sees(Kind kind) const { return sight(kind) == Sight::current; }
 
+  bool in_trial() const { return trials_ > 0; }
+
   /// Whether `term`, written in a pod of `home`, looks at the pods of `ns`.
   bool term_covers(const PodTerm& term, const Symbol& home, const Symbol& ns) const;
   /// Visits the pods that `term`, written in a pod of `home`, selects, whatever their phase and node.

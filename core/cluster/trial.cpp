@@ -40,6 +40,13 @@ PodPtr replacement_for(const Pod& victim, const Symbol& node) {
                                          .booked = true});
 }
 
+PodPtr landed_replacement_for(const Pod& victim, const Symbol& node) {
+  static const Interned<PodState> ready(PodState{.phase = Phase::running, .ready = true});
+  auto replacement = std::make_shared<Pod>(*replacement_for(victim, node));
+  replacement->state = ready;
+  return replacement;
+}
+
 Uid replacement_uid(Uid victim) { return {mix(victim.high, victim.low), mix(victim.low, 1)}; }
 
 }  // namespace trimtab

@@ -14,10 +14,17 @@ class TokenBucket {
 
   /// The earliest time at which there is a token.
   Time ready_at() const { return full_at_ - slack_; }
+  /// The same, leaving one token for something more urgent if the burst allows that.
+  Time spare_ready_at() const { return ready_at() + std::min(interval_, slack_); }
   bool has_token(Time now) const { return ready_at() <= now; }
   /// Goes into debt if there is no token.
   void take(Time now) { full_at_ = std::max(full_at_, now) + interval_; }
   bool is_full(Time now) const { return full_at_ <= now; }
+  /// Changes the pace without refilling.
+  void retune(const TokenBucket& model) {
+    interval_ = model.interval_;
+    slack_ = model.slack_;
+  }
 
  private:
   Duration interval_;

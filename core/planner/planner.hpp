@@ -1,0 +1,84 @@
+#pragma once
+
+#include <expected>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "core/cluster/trial.hpp"
+#include "core/planner/agenda.hpp"
+#include "core/planner/strategy.hpp"
+
+namespace trimtab {
+
+class Gates;
+class History;
+class LandingFinder;
+struct MoveRecord;
+
+enum class Answer : std::uint8_t {
+  /// The move is taken. Return from `examine` now.
+  moved,
+  /// Held, but only until moves under way have advanced.
+  later,
+  held,
+};
+
+/// Turns one case's proposals into a move, or into holds. The only way from a strategy to an eviction.
+class Planner {
+ public:
+  struct Tools {
+    Cluster& cluster;
+    Gates& gates;
+    LandingFinder& landings;
+    const History& history;
+  };
+
+  Planner(const Tools& tools, Strategy& strategy, Time now);
+  Planner(const Planner&) = delete;
+  Planner& operator=(const Planner&) = delete;
+  ~Planner();
+
+  Time now() const { return now_; }
+  /// Records a hold unless the answer is `moved`.
+  Answer offer(Proposal proposal);
+
+  /// What keeps the pod where it is, wherever it would land: protections, budgets, limits, back-offs. Records nothing.
+  std::optional<Obstacle> obstacle(const Pod& pod);
+  /// For plans of several moves: judges the proposal as `offer` would, but overlooks passing obstacles, and draws the
+  /// finished move into the trial. Returns the landing and records nothing. End the trial before calling `offer`.
+  std::expected<NodeId, Obstacle> rehearse(Trial& trial, const Proposal& proposal);
+
+  void hold(const Pod& pod, const Obstacle& obstacle);
+  /// Has the subject examined again, with or without holds.
+  void revisit_at(Time at) { rest_.until = std::min(rest_.until, at); }
+  void revisit_on(Topic topic) { rest_.topics.push_back(topic); }
+  /// When the last pod was removed from the node, by this process or an earlier leader, if that was lately.
+  std::optional<Time> last_removal_from(const Symbol& node) const;
+
+  /// For the balancer: the move that was taken, or null.
+  std::unique_ptr<MoveRecord> take_move();
+  Rest take_rest() { return std::move(rest_); }
+  /// For the balancer: a measure of the work done.
+  std::size_t landings_sought() const { return landings_sought_; }
+
+ private:
+  struct Failure {
+    PodPtr pod;
+    Obstacle obstacle;
+  };
+
+  MoveKind kind_for(const Pod& pod) const;
+  const Obstacle* known_failure(const Pod& pod) const;
+  Answer refuse(const Pod& pod, const Obstacle& obstacle);
+
+  Tools tools_;
+  Strategy& strategy_;
+  Time now_;
+  Rest rest_;
+  std::unique_ptr<MoveRecord> move_;
+  std::vector<Failure> failures_;
+  std::size_t landings_sought_ = 0;
+};
+
+}  // namespace trimtab

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "core/cluster/cluster.hpp"
+#include "core/engine/setup.hpp"
+#include "core/moves/verdict.hpp"
+#include "core/planner/obstacle.hpp"
+
+namespace trimtab {
+
+class Agenda;
+class PendingPods;
+class Placement;
+class Planner;
+
+/// A pod that a strategy wants moved, and what would count as better for it.
+struct Proposal {
+  PodPtr pod;
+  std::string reason;
+  /// Unset: any node will do.
+  Judge judge;
+  /// The scheduler does not share this goal, so nodes that would not help may be tainted for the length of the move.
+  bool steerable = false;
+  /// If tainting is not allowed, assume that the scheduler picks the fullest node.
+  bool assume_packing = false;
+  /// Moves from one node by this strategy within the limit window.
+  std::optional<std::uint32_t> node_limit;
+};
+
+/// Everything here outlives the strategy.
+struct StrategyContext {
+  Cluster& cluster;
+  Placement& placement;
+  const PendingPods& pending;
+  Agenda& agenda;
+  const Setup& setup;
+  const Profile& profile;
+  const StrategyConfig& config;
+};
+
+/// Whether a landing on this node would give a strategy a reason to move something back.
+using Objection = std::function<bool(const NodeEntry&)>;
+
+/// Finds faults and names pods whose move would mend them. It never evicts and never tests fit.
+///
+/// A strategy watches the cluster and marks the *subjects* that a change may have affected: pods, nodes, workloads or
+/// whatever it likes. The balancer later calls `examine` for each. What exists when it is made is replayed as new.
+class Strategy : public ClusterObserver {
+ public:
+  Strategy(const StrategyContext& context, MoveKind kind);
+  Strategy(const Strategy&) = delete;
+  Strategy& operator=(const Strategy&) = delete;
+
+  /// Offers pods to the planner, best first, and returns as soon as one is taken: the subject is then examined again.
+  /// Otherwise it rests until it is marked, or until something that held its pods changes.
+  virtual void examine(Uid subject, Planner& planner) = 0;
+  /// Asked before any strategy's balancing move of `victim`, with the cluster as it is before that move. May be unset.
+  virtual Objection objection(const Pod& /*victim*/, Time /*now*/) { return {}; }
+  /// `PendingPods::unschedulable` may have changed.
+  virtual void pending_changed() {}
+  /// Whether it may judge two replicas on one node differently. If not, the planner tries only one of them.
+  virtual bool tells_replicas_apart() const { return false; }
+
+  MoveKind kind() const { return kind_; }
+  const Symbol& name() const { return name_; }
+  const Profile& profile() const { return context_.profile; }
+  const StrategyConfig& config() const { return context_.config; }
+
+  /// Whether the policy, the profile and the strategy all select the node.
+  bool covers(const NodeEntry& entry) const;
+  /// Whether the pod is real, in scope, not terminating, and on a covered node that may be a source.
+  bool may_pick(const Pod& pod) const;
+
+ protected:
+  /// A subject for work that precedes all others of the strategy, such as sorting the nodes.
+  static constexpr Uid survey{0, 1};
+
+  /// Lower ranks are examined first.
+  void mark(Uid subject, double rank = 0);
+  void mark_survey();
+  /// Marks the subject only if it has holds or is waiting for something.
+  void mark_if_open(Uid subject);
+
+  const StrategyContext& context() const { return context_; }
+  Cluster& cluster() const { return context_.cluster; }
+  const Tuning& tuning() const { return context_.setup.tuning; }
+
+ private:
+  StrategyContext context_;
+  MoveKind kind_;
+  Symbol name_;
+  std::uint32_t queue_;
+};
+
+/// Whether a change to a pod alters anything that placement or a count of pods reads.
+bool alters_placement(const Pod* before, const Pod* after);
+
+}  // namespace trimtab
