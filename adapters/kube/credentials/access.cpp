@@ -32,6 +32,7 @@ Result<Access> in_cluster(const ClusterSearch& search) {
   Access access{
       .source = "the pod's service account",
       .server = fmt::format("https://{}:{}", host.contains(':') ? "[" + host + "]" : host, search.service_port),
+      .service_account = true,
       .ca_file = search.service_account / "ca.crt",
       .token_file = search.service_account / "token"};
   if (!is_there(access.token_file)) {

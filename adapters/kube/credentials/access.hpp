@@ -31,6 +31,8 @@ struct Access {
   std::string server;
   /// The context's or the service account's namespace.
   std::string default_namespace = "default";
+  /// These are the pod's own credentials, not a kubeconfig's.
+  bool service_account = false;
 
   http::Endpoint endpoint;
   /// The value of the Authorization header, if it is fixed.

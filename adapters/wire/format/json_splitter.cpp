@@ -19,20 +19,20 @@ constexpr auto ends_string_run = set_of_bytes("\"\\");
 constexpr auto ends_plain_run = set_of_bytes("\"\\{}[]");
 constexpr std::string_view json_space = " \t\r\n";
 
-bool ends_with_items_key(std::string_view text) {
+bool ends_with_key(std::string_view text, std::string_view key) {
   const auto take = [&](std::string_view token) {
     text = text.substr(0, text.find_last_not_of(json_space) + 1);
     if (!text.ends_with(token)) return false;
     text.remove_suffix(token.size());
     return true;
   };
-  return take("[") && take(":") && take("\"items\"") && (take(",") || take("{"));
+  return take("[") && take(":") && take("\"") && take(key) && take("\"") && (take(",") || take("{"));
 }
 
 }  // namespace
 
-JsonSplitter::JsonSplitter(Take on_object, Take on_item)
-    : on_object_(std::move(on_object)), on_item_(std::move(on_item)) {}
+JsonSplitter::JsonSplitter(Take on_object, Take on_item, ItemsAt items)
+    : on_object_(std::move(on_object)), on_item_(std::move(on_item)), items_(items) {}
 
 Result<> JsonSplitter::feed(std::string_view bytes) {
   while (!bytes.empty()) {
@@ -82,7 +82,7 @@ Result<> JsonSplitter::open_or_close(char bracket) {
   if (bracket == '\\') return failure("a backslash stands outside a JSON string");
   if (bracket == '{' || bracket == '[') {
     if (++depth_ > max_nesting) return failure(fmt::format("an object nests deeper than the limit of {}", max_nesting));
-    if (on_item_ && depth_ == 2 && ends_with_items_key(outer_)) in_items_ = true;
+    if (on_item_ && depth_ == items_.depth && ends_with_key(outer_, items_.key)) in_items_ = true;
     return {};
   }
   --depth_;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+
+#include "adapters/http/client.hpp"
+
+namespace trimtab::kube {
+
+/// Counts the changes that have been delivered but not yet dealt with. Lives on the client's thread; its tokens may
+/// die on any thread, also after it.
+class Credit {
+ public:
+  static constexpr std::size_t limit = 8192;
+
+  explicit Credit(http::Client& client);
+  Credit(const Credit&) = delete;
+  ~Credit();
+
+  /// `count` changes are outstanding for as long as the token lives.
+  std::shared_ptr<void> lend(std::size_t count);
+  bool exhausted() const;
+  /// Runs `action` on the client's thread once no more than half the limit is outstanding. Replaces an earlier one.
+  void when_relieved(std::function<void()> action);
+
+ private:
+  struct Account;
+  std::shared_ptr<Account> account_;
+};
+
+}  // namespace trimtab::kube

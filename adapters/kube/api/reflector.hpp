@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "adapters/kube/api/connection.hpp"
+#include "adapters/ports.hpp"
+#include "adapters/wire/decoder.hpp"
+
+namespace trimtab::kube {
+
+/// Something to list and watch.
+struct Collection {
+  using Decoders = std::function<std::unique_ptr<wire::StreamDecoder>(wire::Format, wire::Sink&)>;
+
+  /// For messages.
+  std::string name;
+  std::string path;
+  std::string field_selector;
+  bool protobuf = false;
+  bool gzip = false;
+  /// The longest wait before asking again for what is forbidden or missing.
+  Duration denied_retry = 5min;
+  Decoders list_decoder;
+  /// If unset, the stream ends after one list, or after the first fault that waiting a moment does not mend.
+  Decoders watch_decoder;
+};
+
+Collection collection_of(Kind kind);
+
+/// Lists, then watches, as `ClusterPort::watch` describes.
+std::unique_ptr<Subscription> reflect(const std::shared_ptr<Connection>& connection, Collection collection,
+                                      std::function<void(StreamEvent)> deliver);
+
+}  // namespace trimtab::kube

@@ -1,0 +1,154 @@
+#include "adapters/kube/cluster.hpp"
+
+#include <future>
+#include <latch>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "adapters/http/url.hpp"
+#include "adapters/kube/api/reflector.hpp"
+#include "adapters/kube/writes/election.hpp"
+#include "adapters/usage/sources.hpp"
+#include "core/base/overloaded.hpp"
+
+namespace trimtab::kube {
+namespace {
+
+Result<std::shared_ptr<Credentials>> open_credentials(const ClusterOptions& options) {
+  Result<Access> access = find_cluster(ClusterSearch::from_environment(options.kubeconfig, options.context));
+  if (!access) return failure(access.error());
+  return Credentials::open(*std::move(access));
+}
+
+/// Pods, the other streams, usage and writes each have a thread and a connection, so that neither a node's taint nor
+/// the eviction that follows waits behind a large download.
+class RealCluster final : public KubeCluster {
+ public:
+  RealCluster(ClusterOptions options, std::shared_ptr<Credentials> credentials)
+      : options_(std::move(options)),
+        credentials_(std::move(credentials)),
+        memory_{
+            options_.memory_namespace.empty() ? credentials_->access().default_namespace : options_.memory_namespace,
+            options_.memory_name} {}
+
+  std::string describe() const override {
+    return fmt::format("{} with {}", credentials_->access().server, credentials_->access().source);
+  }
+
+  std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) override {
+    return reflect(opened(kind == Kind::pods ? pods_ : streams_), collection_of(kind), std::move(deliver));
+  }
+
+  std::unique_ptr<Subscription> measure(std::size_t source, const UsageSourceConfig& config,
+                                        std::function<void(Result<UsageBatch>)> deliver) override {
+    return usage::measure(opened(usage_), options_.usage, config,
+                          [source, deliver = std::move(deliver)](Result<UsageBatch> batch) {
+                            if (batch) batch->source = source;
+                            deliver(std::move(batch));
+                          });
+  }
+
+  std::unique_ptr<Subscription> campaign(const LeaseConfig& config, std::function<void(LeaseState)> deliver) override {
+    return kube::campaign(opened(streams_), config, mandate_, std::move(deliver));
+  }
+
+  void inherit(bool read_only, std::function<void(Result<Inheritance>)> deliver) override {
+    kube::inherit(writer().connection(), memory_, read_only, std::move(deliver));
+  }
+
+  void execute(Command command, std::function<void(CommandResult)> deliver) override {
+    writer().execute(std::move(command), std::move(deliver));
+  }
+
+ private:
+  std::shared_ptr<Connection> opened(std::shared_ptr<Connection>& connection) {
+    const std::lock_guard lock(mutex_);
+    if (!connection) {
+      connection = std::make_shared<Connection>(credentials_);
+      connection->keep_alive(options_.heartbeat);
+    }
+    return connection;
+  }
+
+  Writer& writer() {
+    const std::lock_guard lock(mutex_);
+    if (!writer_) {
+      writer_.emplace(credentials_, memory_, mandate_);
+      writer_->connection().keep_alive(options_.heartbeat);
+    }
+    return *writer_;
+  }
+
+  const ClusterOptions options_;
+  const std::shared_ptr<Credentials> credentials_;
+  const MemoryMap memory_;
+  const std::shared_ptr<Mandate> mandate_ = std::make_shared<Mandate>(Duration::max());
+  std::mutex mutex_;
+  std::shared_ptr<Connection> pods_;
+  std::shared_ptr<Connection> streams_;
+  std::shared_ptr<Connection> usage_;
+  std::optional<Writer> writer_;
+};
+
+}  // namespace
+
+Result<std::shared_ptr<KubeCluster>> connect(const ClusterOptions& options) {
+  auto credentials = open_credentials(options);
+  if (!credentials) return failure(credentials.error());
+  return std::make_shared<RealCluster>(options, *std::move(credentials));
+}
+
+Result<std::vector<Listing>> list_once(const ClusterOptions& options, std::span<const Kind> kinds,
+                                       const std::function<void(std::size_t)>& progress) {
+  const auto credentials = open_credentials(options);
+  if (!credentials) return failure(credentials.error());
+  const auto connection = std::make_shared<Connection>(*credentials);
+  // Compression costs the server time, which only a network pays back.
+  const bool remote = !http::parse_url((*credentials)->access().server).value_or(http::Url{}).is_loopback();
+
+  std::vector<Listing> listings(kinds.size());
+  std::size_t objects = 0;
+  std::latch unfinished(std::ssize(kinds));
+  std::vector<std::unique_ptr<Subscription>> lists;
+  for (const Kind kind : kinds) {
+    Listing& listing = listings[lists.size()];
+    listing.kind = kind;
+    Collection collection = collection_of(kind);
+    collection.watch_decoder = nullptr;
+    collection.gzip = remote;
+    lists.push_back(reflect(connection, std::move(collection), [&](StreamEvent event) {
+      std::visit(Overloaded{[&](StreamChanges& batch) {
+                              for (Change& change : batch.changes) listing.objects.push_back(std::move(change.object));
+                              objects += batch.changes.size();
+                              if (progress) progress(objects);
+                            },
+                            [&](StreamHealth& health) {
+                              listing.sight = health.sight;
+                              listing.problem = std::move(health.problem);
+                              unfinished.count_down();
+                            },
+                            [](auto&) {}},
+                 event);
+    }));
+  }
+  unfinished.wait();
+  lists.clear();
+  for (const Listing& listing : listings) {
+    if (listing.sight == Sight::broken) return failure(listing.problem);
+  }
+  return listings;
+}
+
+Result<UsageBatch> measure_once(const ClusterOptions& options, std::size_t source, const UsageSourceConfig& config) {
+  const auto cluster = connect(options);
+  if (!cluster) return failure(cluster.error());
+  std::promise<Result<UsageBatch>> first;
+  std::once_flag once;
+  const auto subscription = (*cluster)->measure(source, config, [&](Result<UsageBatch> batch) {
+    std::call_once(once, [&] { first.set_value(std::move(batch)); });
+  });
+  return first.get_future().get();
+}
+
+}  // namespace trimtab::kube

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+
+#include "adapters/ports.hpp"
+#include "adapters/usage/settings.hpp"
+
+namespace trimtab::kube {
+
+struct ClusterOptions {
+  /// Empty means KUBECONFIG, else the pod's service account, else ~/.kube/config.
+  std::string kubeconfig;
+  std::string context;
+  /// The ConfigMap that holds the `Memory`. An empty namespace means the pod's or the context's.
+  std::string memory_namespace;
+  std::string memory_name = "trimtab-memory";
+  /// How often a connection is probed, and how long the answer may take.
+  Duration heartbeat = 10s;
+  usage::Settings usage;
+};
+
+/// A real cluster. Once it has campaigned, it sends no removal without the lease. An empty `LeaseConfig::identity`
+/// becomes `<hostname>_<random>`. Subscriptions may outlive it; do not destroy either inside a callback.
+class KubeCluster : public ClusterPort {
+ public:
+  /// The server and where the credentials came from, for the log.
+  virtual std::string describe() const = 0;
+};
+
+/// Reads the credentials. Does not fail if the server is down: the streams say so, and keep trying.
+Result<std::shared_ptr<KubeCluster>> connect(const ClusterOptions& options);
+
+struct Listing {
+  Kind kind;
+  /// `current` or `hidden`.
+  Sight sight = Sight::loading;
+  /// Why it is hidden.
+  std::string problem;
+  std::vector<Object> objects;
+};
+
+/// Lists the kinds side by side and waits. Fails if a list fails for any reason but being hidden.
+/// `progress` gets the number of objects so far, on one other thread.
+Result<std::vector<Listing>> list_once(const ClusterOptions& options, std::span<const Kind> kinds,
+                                       const std::function<void(std::size_t)>& progress = {});
+
+/// Waits for one round of samples.
+Result<UsageBatch> measure_once(const ClusterOptions& options, std::size_t source, const UsageSourceConfig& config);
+
+}  // namespace trimtab::kube

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/moves/commands.hpp"
+
+// What each command sends.
+namespace trimtab::kube {
+
+struct Write {
+  std::string method;
+  std::string path;
+  std::string body;
+};
+
+/// Unset for a removal that a plugin makes.
+std::optional<Write> write_for(const RemovePod& removal, Time now);
+Write write_for(const PatchPod& patch);
+Write write_for(const RecordEvent& event, Time now);
+
+std::string node_path(const Symbol& node);
+/// A patch that applies only to this very version of the node. Unset if the node is already as wanted.
+std::optional<Write> write_for(const Steer& steer, const std::string& node_json, Time now);
+
+}  // namespace trimtab::kube

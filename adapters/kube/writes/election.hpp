@@ -1,0 +1,14 @@
+#pragma once
+
+#include "adapters/kube/api/connection.hpp"
+#include "adapters/kube/writes/writer.hpp"
+#include "adapters/ports.hpp"
+
+namespace trimtab::kube {
+
+/// Serves `ClusterPort::campaign` by client-go's rules, so that we can share a Lease with a program built on it,
+/// and keeps `mandate` up to date.
+std::unique_ptr<Subscription> campaign(const std::shared_ptr<Connection>& connection, LeaseConfig config,
+                                       std::shared_ptr<Mandate> mandate, std::function<void(LeaseState)> deliver);
+
+}  // namespace trimtab::kube

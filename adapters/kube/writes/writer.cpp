@@ -1,0 +1,159 @@
+#include "adapters/kube/writes/writer.hpp"
+
+#include <algorithm>
+
+#include "core/base/overloaded.hpp"
+
+namespace trimtab::kube {
+namespace {
+
+using Status = CommandResult::Status;
+
+constexpr std::size_t max_chores_at_once = 8;
+constexpr std::size_t max_events_at_once = 2;
+constexpr std::size_t max_waiting_events = 1000;
+constexpr int steering_attempts = 6;
+
+Status status_for(int code, std::string_view message) {
+  switch (code) {
+    case 404:
+      return Status::gone;
+    case 409:
+      return message.contains("UID") ? Status::gone : Status::refused;
+    case 422:
+      return message.contains("metadata.uid") ? Status::gone : Status::forbidden;
+    case 429:
+      return Status::refused;
+    case 400:
+      return message.contains("admission webhook") ? Status::forbidden : Status::failed;
+    case 403:
+      return Status::forbidden;
+    default:
+      // The Eviction API reports overlapping budgets as an error of its own, and evicts nothing.
+      if (message.contains("more than one PodDisruptionBudget")) return Status::refused;
+      return code == 0 || code >= 500 ? Status::uncertain : Status::failed;
+  }
+}
+
+}  // namespace
+
+void Writer::execute(Command command, Done deliver) {
+  const Done done = [id = command.id, deliver = std::move(deliver)](CommandResult result) {
+    result.id = id;
+    deliver(std::move(result));
+  };
+  std::visit(
+      Overloaded{
+          [&](const RemovePod& removal) { remove(removal, done); },
+          [&](const Steer& wish) {
+            enqueue(
+                {node_path(wish.node), [this, wish](const Done& end) { steer(wish, steering_attempts, end); }, done});
+          },
+          [&](const PatchPod& patch) {
+            enqueue({patch.pod->path(), [this, patch](const Done& end) { send(write_for(patch), end); }, done});
+          },
+          [&](StoreMemory& wish) {
+            enqueue(
+                {map_.path(), [this, memory = std::move(wish.memory)](const Done& end) { store(memory, end); }, done});
+          },
+          [&](const RecordEvent& event) {
+            enqueue({"", [this, event, at = wall_clock()](const Done& end) { send(write_for(event, at), end); }, done});
+          }},
+      command.action);
+}
+
+void Writer::remove(const RemovePod& removal, const Done& done) {
+  std::optional<Write> write = write_for(removal, wall_clock());
+  if (!write)
+    return done(
+        {.status = Status::failed, .message = "no plugin provides the removal method " + removal.options.plugin});
+
+  struct Attempt {
+    bool sent = false;
+    bool withheld = false;
+  };
+  const auto attempt = std::make_shared<Attempt>();
+  http::Request request = connection_.request(std::move(write->method), std::move(write->path), std::move(write->body));
+  // libcurl would send it again by itself if a reused connection died without an answer.
+  request.permit = [this, attempt] {
+    if (attempt->sent) return false;
+    attempt->withheld = uptime() >= mandate_->load();
+    attempt->sent = !attempt->withheld;
+    return attempt->sent;
+  };
+  connection_.client().send(
+      std::move(request), [this, attempt, done, background = removal.background](const http::Reply& reply) {
+        CommandResult result = judge(reply);
+        if (attempt->withheld) {
+          result = {.status = Status::withheld, .message = "this process does not hold the lease"};
+        } else if (!attempt->sent) {
+          result.status = Status::failed;
+        } else if (background && result.status == Status::refused &&
+                   result.message.contains("Eviction triggered evacuation")) {
+          result.status = Status::accepted;
+        }
+        done(std::move(result));
+      });
+}
+
+void Writer::steer(const Steer& wish, int attempts, const Done& done) {
+  connection_.send("GET", node_path(wish.node), "", [this, wish, attempts, done](const http::Reply& node) {
+    std::optional<Write> patch = succeeded(node) ? write_for(wish, node->body, wall_clock()) : std::nullopt;
+    if (!patch) return done(judge(node));
+    connection_.send(patch->method, patch->path, patch->body, [this, wish, attempts, done](const http::Reply& reply) {
+      if (status_of(reply) == 409 && attempts > 1) return steer(wish, attempts - 1, done);
+      done(judge(reply));
+    });
+  });
+}
+
+void Writer::store(const Memory& memory, const Done& done) {
+  const std::string object = map_.encode(memory);
+  connection_.send("PUT", map_.path(), object, [this, object, done](const http::Reply& reply) {
+    if (status_of(reply) == 404) return send({"POST", map_.collection_path(), object}, done);
+    done(judge(reply));
+  });
+}
+
+void Writer::send(Write write, const Done& done) {
+  connection_.send(std::move(write.method), std::move(write.path), std::move(write.body),
+                   [this, done](const http::Reply& reply) { done(judge(reply)); });
+}
+
+CommandResult Writer::judge(const http::Reply& reply) {
+  if (succeeded(reply)) return {};
+  std::string message = connection_.explain(reply);
+  const Status status = status_for(status_of(reply), message);
+  return {.status = status, .message = std::move(message), .retry_after = reply ? reply->retry_after : std::nullopt};
+}
+
+void Writer::enqueue(Chore chore) {
+  connection_.client().post([this, chore = std::move(chore)]() mutable {
+    if (chore.object.empty() && events_.size() >= max_waiting_events) {
+      return chore.done({.status = Status::failed, .message = "too many Events are waiting for the API server"});
+    }
+    (chore.object.empty() ? events_ : chores_).push_back(std::move(chore));
+    start_chores();
+  });
+}
+
+void Writer::start_chores() {
+  while (busy_.size() < max_chores_at_once) {
+    std::deque<Chore>* queue = &chores_;
+    auto next = std::ranges::find_if(chores_, [this](const Chore& chore) { return !busy_.contains(chore.object); });
+    if (next == chores_.end()) {
+      if (events_.empty() || busy_.count("") >= max_events_at_once) return;
+      queue = &events_;
+      next = events_.begin();
+    }
+    const Chore chore = std::move(*next);
+    queue->erase(next);
+    chore.run([this, place = busy_.insert(chore.object), done = chore.done](CommandResult result) {
+      busy_.erase(place);
+      done(std::move(result));
+      start_chores();
+    });
+  }
+}
+
+}  // namespace trimtab::kube

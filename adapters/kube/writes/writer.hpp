@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <set>
+
+#include "adapters/kube/api/connection.hpp"
+#include "adapters/kube/writes/bodies.hpp"
+#include "adapters/kube/writes/memory_map.hpp"
+
+namespace trimtab::kube {
+
+/// Until when, on the `uptime` clock, this process may remove pods.
+using Mandate = std::atomic<Duration>;
+
+/// Carries out commands. A removal leaves at once. Other writes go a few at a time, those to one object in the order
+/// given, and Events last.
+class Writer {
+ public:
+  using Done = std::function<void(CommandResult)>;
+
+  Writer(std::shared_ptr<Credentials> credentials, MemoryMap map, std::shared_ptr<const Mandate> mandate)
+      : map_(std::move(map)), mandate_(std::move(mandate)), connection_(std::move(credentials)) {}
+
+  Connection& connection() { return connection_; }
+  void execute(Command command, Done deliver);
+
+ private:
+  struct Chore {
+    /// The object written; empty for an Event.
+    std::string object;
+    std::function<void(const Done&)> run;
+    Done done;
+  };
+
+  void remove(const RemovePod& removal, const Done& done);
+  void steer(const Steer& wish, int attempts, const Done& done);
+  void store(const Memory& memory, const Done& done);
+  void send(Write write, const Done& done);
+  CommandResult judge(const http::Reply& reply);
+
+  void enqueue(Chore chore);
+  void start_chores();
+
+  const MemoryMap map_;
+  const std::shared_ptr<const Mandate> mandate_;
+  // The connection's thread owns these.
+  std::deque<Chore> chores_;
+  std::deque<Chore> events_;
+  std::multiset<std::string> busy_;
+  /// Last, so that its thread ends first.
+  Connection connection_;
+};
+
+}  // namespace trimtab::kube
