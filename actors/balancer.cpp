@@ -1,0 +1,129 @@
+#include "actors/balancer.hpp"
+
+#include "actors/shell.hpp"
+#include "core/engine/balancer.hpp"
+
+namespace trimtab::actors {
+
+namespace {
+
+constexpr Duration census_period = 1s;
+
+class BalancerKeeper {
+ public:
+  BalancerKeeper(Self& self, BalancerStart start)
+      : self_(self),
+        monitor_(self.context.monitor),
+        balancer_(std::move(start.setup)),
+        evictor_(std::move(start.evictor)),
+        supervisor_(std::move(start.supervisor)) {
+    for (const KindInfo& stream : all_kinds()) monitor_.sight_applied(stream.kind, Sight::loading);
+  }
+
+  void on(const Reported& news) {
+    balancer_.apply(news.report, self_.now());
+    work_soon();
+  }
+
+  void on(SightChanged news) {
+    balancer_.set_sight(news.kind, news.sight, self_.now());
+    monitor_.sight_applied(news.kind, news.sight);
+    work_soon();
+  }
+
+  void on(Reconfigure news) {
+    balancer_.reconfigure(std::move(news.setup), self_.now());
+    work_soon();
+  }
+
+  void on(const Lead& lead) {
+    balancer_.lead(lead.inheritance.memory, lead.inheritance.rights, self_.now());
+    work_soon();
+  }
+
+  void on(StandDown) {
+    balancer_.stand_down(self_.now());
+    work_soon();
+  }
+
+  void on(WindDown) {
+    winding_down_ = true;
+    on(StandDown{});
+  }
+
+  void on(const Answered& answer) {
+    --unanswered_;
+    balancer_.on_result(answer.result, self_.now());
+    work_soon();
+  }
+
+  void on(Alarm) {
+    const Time now = self_.now();
+    if (wake_ <= now) work_soon();
+    if (census_due_ <= now) {
+      census_due_ = never;
+      monitor_.census(balancer_.status(), balancer_.cluster());
+    }
+    if (wake_ > now) self_.wake_at(wake_);
+    self_.wake_at(census_due_);
+  }
+
+  void on(Work) {
+    work_queued_ = false;
+    const Time now = self_.now();
+    Effects effects = balancer_.work(now);
+    const Time done = self_.now();
+    if (!effects.commands.empty()) {
+      unanswered_ += effects.commands.size();
+      tell(evictor_, Execute{std::move(effects.commands), done, self_.handle<BalancerActor>()});
+    }
+    for (const Notice& notice : effects.notices) monitor_.notice(notice, done);
+
+    busy_ += done - now;
+    wake_ = effects.wake;
+    if (census_due_ == never) self_.wake_at(census_due_ = done + census_period);
+    if (wake_ <= done) {
+      work_soon();
+    } else {
+      self_.wake_at(wake_);
+      settle();
+    }
+  }
+
+ private:
+  /// A burst of news thus leads to one `work`, and a long pass lets news in between its slices.
+  void work_soon() {
+    if (!std::exchange(work_queued_, true)) tell(self_.handle<BalancerActor>(), Work{});
+  }
+
+  void settle() {
+    const BalancerStatus status = balancer_.status();
+    monitor_.settled(status, std::exchange(busy_, {}));
+    if (winding_down_) {
+      if (unanswered_ == 0) tell(supervisor_, WoundDown{});
+    } else if (self_.context.mission.pass_deadline && status.blocked.empty() && status.finished) {
+      tell(supervisor_, PassOver{});
+    }
+  }
+
+  Self& self_;
+  Monitor& monitor_;
+  Balancer balancer_;
+  EvictorActor evictor_;
+  Protocol<PassOver, WoundDown> supervisor_;
+
+  bool work_queued_ = false;
+  bool winding_down_ = false;
+  std::size_t unanswered_ = 0;
+  Time wake_ = never;
+  Time census_due_ = never;
+  Duration busy_{};
+};
+
+}  // namespace
+
+BalancerActor spawn_balancer(caf::actor_system& system, Context& context, BalancerStart start) {
+  return spawn<BalancerKeeper, BalancerActor>(system, context, {ActorKind::balancer}, std::move(start));
+}
+
+}  // namespace trimtab::actors

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "actors/evictor.hpp"
+#include "actors/news.hpp"
+#include "core/node/messages.hpp"
+
+namespace trimtab::actors {
+
+struct Reported {
+  NodeReport report;
+  Credit credit;
+};
+
+/// Moves may start.
+struct Lead {
+  Inheritance inheritance;
+};
+
+/// The lease is lost.
+struct StandDown {};
+
+/// From the balancer to itself, behind the news that is waiting.
+struct Work {};
+
+/// Keeps the picture of the cluster and decides every move.
+using BalancerActor = Protocol<Reported, SightChanged, Reconfigure, Lead, StandDown, WindDown, Answered, Work, Alarm>;
+
+/// A single pass has done all that it can.
+struct PassOver {};
+/// After `WindDown`, every command has been answered.
+struct WoundDown {};
+
+struct BalancerStart {
+  SetupPtr setup;
+  EvictorActor evictor;
+  Protocol<PassOver, WoundDown> supervisor;
+};
+
+BalancerActor spawn_balancer(caf::actor_system& system, Context& context, BalancerStart start);
+
+}  // namespace trimtab::actors

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <caf/actor_clock.hpp>
+
+#include "actors/mission.hpp"
+#include "adapters/monitor.hpp"
+#include "core/sync/interlock.hpp"
+#include "core/sync/removal_log.hpp"
+
+namespace trimtab::actors {
+
+/// The wall time at the start plus the actor system's clock, so that time never jumps and a test can drive it.
+class Clock {
+ public:
+  Clock(const caf::actor_clock& source, Time start) : source_(source), origin_(source.now()), start_(start) {}
+
+  Time now() const { return start_ + std::chrono::floor<Duration>(source_.now() - origin_); }
+  caf::actor_clock::time_point to_actor_time(Time at) const { return origin_ + (at - start_); }
+
+ private:
+  const caf::actor_clock& source_;
+  caf::actor_clock::time_point origin_;
+  Time start_;
+};
+
+/// What all actors of one agent share. It must outlive them, and the port's callbacks.
+struct Context {
+  Context(Mission given, ClusterPort& cluster, Monitor& listener, const Clock& time)
+      : mission(std::move(given)), port(cluster), monitor(listener), clock(time), removals(tuning().evictor) {}
+
+  const Tuning& tuning() const { return mission.setup->tuning; }
+
+  const Mission mission;
+  ClusterPort& port;
+  Monitor& monitor;
+  const Clock clock;
+  Interlock interlock;
+  RemovalLog removals;
+};
+
+}  // namespace trimtab::actors

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "actors/protocol.hpp"
+#include "core/model/objects.hpp"
+#include "core/model/usage.hpp"
+
+// What the watch and usage actors tell the fleet.
+namespace trimtab::actors {
+
+/// See `StreamChanges::credit`.
+using Credit = std::shared_ptr<void>;
+
+struct Changed {
+  std::vector<Change> changes;
+  Time received;
+  Credit credit;
+};
+
+struct SightChanged {
+  Kind kind = Kind::pods;
+  Sight sight = Sight::loading;
+};
+
+/// The answer to `Replay`, in its place among the stream's changes.
+struct Replayed {
+  Symbol node;
+  caf::actor_id for_actor = 0;
+  std::vector<Change> objects;
+};
+
+/// One round of a usage source. It names no node if the round failed.
+struct Measured {
+  caf::actor_id from = 0;
+  UsageBatch batch;
+  Time received;
+};
+
+using StreamListener = Protocol<Changed, SightChanged, Replayed>;
+using UsageListener = Protocol<Measured>;
+
+}  // namespace trimtab::actors

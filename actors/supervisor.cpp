@@ -1,0 +1,265 @@
+#include "actors/supervisor.hpp"
+
+#include <map>
+
+#include <fmt/core.h>
+
+#include "actors/fleet.hpp"
+#include "actors/shell.hpp"
+
+namespace trimtab::actors {
+
+namespace {
+
+/// Lets the watches show what the last evictor sent before the next balancer decides.
+constexpr Duration restart_delay = 1s;
+/// More restarts than this, each soon after the last, end the process.
+constexpr int max_restarts = 5;
+constexpr Duration restart_memory = 1min;
+constexpr Duration inherit_retry = 2s;
+constexpr Duration wind_down_limit = 3s;
+
+class Supervisor {
+ public:
+  Supervisor(Self& self, std::function<void(Result<>)> finished)
+      : self_(self), context_(self.context), setup_(context_.mission.setup), finished_(std::move(finished)) {
+    if (const auto deadline = context_.mission.pass_deadline) pass_ends_ = self.now() + *deadline;
+    if (const auto& lease = context_.mission.lease) {
+      campaign_ = context_.port.campaign(*lease, [me = me(), &clock = context_.clock](LeaseState state) {
+        tell(me, LeaseHeard{std::move(state), clock.now()});
+      });
+    } else {
+      lease_ends_ = never;
+    }
+    start_chain();
+    review();
+  }
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+
+  ~Supervisor() {
+    stop_chain();
+    for (const auto& [kind, watch] : watches_) dismiss(watch);
+  }
+
+  void on(LeaseHeard heard) {
+    // If the lease ran out first, another process may have led meanwhile.
+    if (lease_ends_ <= heard.received) resign();
+    lease_ends_ = heard.received + heard.state.valid_for;
+    lease_ = std::move(heard.state);
+    review();
+  }
+
+  void on(Inherited answer) {
+    if (answer.request != request_) return;
+    if (answer.inheritance) {
+      lead(std::move(*answer.inheritance));
+    } else if (context_.mission.pass_deadline) {
+      stop(failure(answer.inheritance.error()));
+    } else {
+      inherit_problem_ = answer.inheritance.error();
+      inherit_at_ = self_.now() + inherit_retry;
+    }
+    review();
+  }
+
+  void on(const StreamFailed& stream) {
+    stream_problem_ = stream.health.problem;
+    const bool hopeless = stream.health.sight == Sight::hidden && is_essential(stream.kind);
+    if (hopeless && context_.mission.pass_deadline) stop(failure(stream.health.problem));
+  }
+
+  void on(Reconfigure news) {
+    setup_ = news.setup;
+    if (!fleet_) return;
+    tell(fleet_, std::move(news));
+    for (const Kind kind : start_watches()) tell(watches_.at(kind), Attach{fleet_});
+  }
+
+  void on(PassOver) { stop({}); }
+  void on(Stop) { stop({}); }
+  void on(WoundDown) { finish(); }
+  void on(Alarm) { review(); }
+
+  /// Whichever failed, what the others hold may now be wrong. So the evictor, balancer and fleet start afresh, and
+  /// the watches that survive refill them without asking the server.
+  void on(const Ended& ended) {
+    const std::optional<ActorName> name = forget(ended.id);
+    if (!name) return;
+    context_.monitor.actor_failed(*name, ended.cause);
+    if (fleet_) {
+      const Time now = self_.now();
+      restarts_ = now < last_failure_ + restart_memory ? restarts_ + 1 : 1;
+      last_failure_ = now;
+      restart_at_ = now + restart_delay;
+      stop_chain();
+    }
+    if (outcome_) {
+      finish();
+    } else if (restarts_ > max_restarts) {
+      stop(failure(fmt::format("the {} actor keeps failing: {}", name_of(name->kind), ended.cause)));
+    }
+    review();
+  }
+
+ private:
+  SupervisorActor me() const { return self_.handle<SupervisorActor>(); }
+
+  /// Returns the kinds that are newly watched.
+  std::vector<Kind> start_watches() {
+    std::vector<Kind> kinds = kinds_to_watch(setup_->policy);
+    context_.interlock.depend_on(kinds);
+    context_.monitor.streams_needed(kinds);
+    std::erase_if(kinds, [&](Kind kind) { return watches_.contains(kind); });
+    for (const Kind kind : kinds) watches_[kind] = self_.supervise(spawn_watch(self_.system(), context_, kind, me()));
+    return kinds;
+  }
+
+  void start_chain() {
+    caf::actor_system& system = self_.system();
+    restart_at_ = never;
+    start_watches();
+    evictor_ = self_.supervise(spawn_evictor(system, context_));
+    balancer_ = self_.supervise(spawn_balancer(system, context_, {setup_, evictor_, me()}));
+    FleetStart start{setup_, balancer_, {watches_.at(Kind::pods), watches_.at(Kind::nodes)}};
+    fleet_ = self_.supervise(spawn_fleet(system, context_, std::move(start)));
+    for (const auto& [kind, watch] : watches_) tell(watch, Attach{fleet_});
+  }
+
+  void stop_chain() {
+    resign();
+    dismiss(std::exchange(fleet_, nullptr));
+    dismiss(std::exchange(balancer_, nullptr));
+    dismiss(std::exchange(evictor_, nullptr));
+  }
+
+  /// Unset for an actor that was dismissed.
+  std::optional<ActorName> forget(caf::actor_id id) {
+    if (fleet_ && fleet_.id() == id) return ActorName{ActorKind::fleet};
+    if (balancer_ && balancer_.id() == id) return ActorName{ActorKind::balancer};
+    if (evictor_ && evictor_.id() == id) return ActorName{ActorKind::evictor};
+    const auto watch = std::ranges::find(watches_, id, [](const auto& entry) { return entry.second.id(); });
+    if (watch == watches_.end()) return std::nullopt;
+    return ActorName{ActorKind::watch, Symbol(info(watches_.extract(watch).key()).resource)};
+  }
+
+  void ask_inheritance() {
+    inherit_at_ = never;
+    context_.port.inherit(context_.tuning().dry_run, [me = me(), request = ++request_](Result<Inheritance> answer) {
+      tell(me, Inherited{std::move(answer), request});
+    });
+  }
+
+  void lead(Inheritance inheritance) {
+    // Each single pass has the limits to itself, as CronJob users expect.
+    if (!inheritance.rights.store_memory || context_.mission.pass_deadline)
+      inheritance.memory.removals = context_.removals.recent();
+    inherit_problem_.clear();
+    rights_ = inheritance.rights;
+    leading_ = true;
+    context_.interlock.lead_until(lease_ends_);
+    tell(balancer_, Lead{std::move(inheritance)});
+  }
+
+  void resign() {
+    context_.interlock.stop_leading();
+    if (std::exchange(leading_, false)) tell(balancer_, StandDown{});
+    ++request_;
+    inherit_at_ = Time::min();
+    inherit_problem_.clear();
+  }
+
+  void stop(Result<> outcome) {
+    if (outcome_) return;
+    outcome_ = std::move(outcome);
+    ++request_;
+    if (!balancer_) return finish();
+    tell(evictor_, WindDown{});
+    tell(balancer_, WindDown{});
+    self_.wake_at(give_up_at_ = self_.now() + wind_down_limit);
+  }
+
+  void finish() {
+    if (!finished_) return;
+    context_.interlock.stop_leading();
+    campaign_.reset();
+    std::exchange(finished_, nullptr)(*outcome_);
+  }
+
+  void end_overdue_pass() {
+    if (const auto doubt = context_.interlock.doubt()) {
+      return stop(failure(fmt::format("the pass did not finish, because {}: {}", *doubt, stream_problem_)));
+    }
+    context_.monitor.notice(Warning{"The pass has reached its deadline; the rest is left to the next one"},
+                            self_.now());
+    stop({});
+  }
+
+  /// Does what is due, and sets the alarm for what is not.
+  void review() {
+    if (!finished_) return;
+    const Time now = self_.now();
+    const bool has_lease = now < lease_ends_;
+    if (!has_lease) resign();
+    if (leading_) context_.interlock.lead_until(lease_ends_);
+    if (!outcome_ && pass_ends_ <= now) end_overdue_pass();
+    if (outcome_) return give_up_at_ <= now ? finish() : self_.wake_at(give_up_at_);
+
+    if (restart_at_ <= now) start_chain();
+    const bool may_lead = has_lease && balancer_;
+    if (may_lead && inherit_at_ <= now) ask_inheritance();
+    self_.wake_at(std::min({pass_ends_, restart_at_, has_lease ? lease_ends_ : never, may_lead ? inherit_at_ : never}));
+    publish_role(has_lease);
+  }
+
+  void publish_role(bool has_lease) {
+    Role role{.leading = leading_, .rights = leading_ ? rights_ : Rights{}};
+    if (!balancer_) {
+      role.problem = "an actor has failed and is being restarted";
+    } else if (has_lease) {
+      role.problem = inherit_problem_;
+    } else {
+      role.problem = lease_.problem;
+      if (lease_.holder != context_.mission.lease->identity) role.leader = lease_.holder;
+    }
+    if (std::exchange(role_, role) != role) context_.monitor.role_changed(role);
+  }
+
+  Self& self_;
+  Context& context_;
+  SetupPtr setup_;
+  std::function<void(Result<>)> finished_;
+
+  std::map<Kind, WatchActor> watches_;
+  /// The chain. All are null between a failure and `restart_at_`.
+  FleetActor fleet_;
+  BalancerActor balancer_;
+  EvictorActor evictor_;
+  Time restart_at_ = never;
+  Time last_failure_;
+  int restarts_ = 0;
+
+  std::unique_ptr<Subscription> campaign_;
+  LeaseState lease_;
+  Time lease_ends_;
+  Time inherit_at_;
+  std::uint64_t request_ = 0;
+  std::string inherit_problem_;
+  bool leading_ = false;
+  Rights rights_;
+  Role role_;
+
+  Time pass_ends_ = never;
+  std::string stream_problem_;
+  /// Set once the agent is stopping.
+  std::optional<Result<>> outcome_;
+  Time give_up_at_ = never;
+};
+
+}  // namespace
+
+SupervisorActor spawn_supervisor(caf::actor_system& system, Context& context, std::function<void(Result<>)> finished) {
+  return spawn<Supervisor, SupervisorActor>(system, context, {ActorKind::supervisor}, std::move(finished));
+}
+
+}  // namespace trimtab::actors

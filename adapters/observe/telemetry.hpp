@@ -1,0 +1,22 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "adapters/monitor.hpp"
+
+namespace trimtab::observe {
+
+/// Makes the log, the metrics and the readiness of what the actors do. Safe to use from any thread.
+class Telemetry : public Monitor {
+ public:
+  /// In Prometheus' text format.
+  virtual std::string metrics() const = 0;
+  /// Why the agent is not ready, one reason a line. Empty if it is.
+  virtual std::string problems() const = 0;
+  virtual void policy_reloaded(bool valid) = 0;
+};
+
+std::unique_ptr<Telemetry> make_telemetry(std::string version, bool per_node_metrics);
+
+}  // namespace trimtab::observe

@@ -1,0 +1,38 @@
+#include "core/sync/interlock.hpp"
+
+#include <bit>
+#include <utility>
+
+#include <fmt/core.h>
+
+namespace trimtab {
+
+namespace {
+
+std::uint64_t bit_of(Kind kind) { return std::uint64_t{1} << std::to_underlying(kind); }
+
+}  // namespace
+
+void Interlock::depend_on(std::span<const Kind> kinds) {
+  std::uint64_t needed = 0;
+  for (const Kind kind : kinds) needed |= bit_of(kind);
+  needed_ = needed;
+}
+
+void Interlock::set_broken(Kind kind, bool broken) {
+  if (broken) {
+    broken_ |= bit_of(kind);
+  } else {
+    broken_ &= ~bit_of(kind);
+  }
+}
+
+std::optional<std::string> Interlock::doubt() const {
+  if (const std::uint64_t broken = broken_ & needed_) {
+    return fmt::format("the watch of {} is broken", info(static_cast<Kind>(std::countr_zero(broken))).resource);
+  }
+  if (repairing_) return "a node's actor is being rebuilt";
+  return std::nullopt;
+}
+
+}  // namespace trimtab

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include <absl/container/flat_hash_set.h>
+
+#include "core/model/objects.hpp"
+
+namespace trimtab {
+
+/// The objects of one stream as they were last passed on. It turns what the server says into what has changed.
+class ObjectStore {
+ public:
+  /// Forgets a list that broke off.
+  void begin_list();
+  /// Returns the changes that alter a field that we read. While a list is open they are kept for `end_list`.
+  std::vector<Change> apply(std::vector<Change> changes);
+  /// Returns the difference to the view before the list. Removals come first, since a name may have been used again.
+  std::vector<Change> end_list();
+
+  bool listing() const { return listing_; }
+  /// Everything, by UID.
+  std::vector<Change> contents() const;
+  /// The node of this name, or the pods bound to it, by UID.
+  std::vector<Change> contents_of(const Symbol& node) const;
+
+ private:
+  struct ByUid {
+    using is_transparent = void;
+
+    static Uid key(const Uid& uid) { return uid; }
+    static Uid key(const Object& object) { return uid_of(object); }
+    std::size_t operator()(const auto& value) const { return absl::Hash<Uid>{}(key(value)); }
+    bool operator()(const auto& left, const auto& right) const { return key(left) == key(right); }
+  };
+
+  /// Returns whether it is news.
+  bool absorb(Change& change);
+  template <class Predicate>
+  std::vector<Change> select(Predicate wanted, bool removed) const;
+
+  absl::flat_hash_set<Object, ByUid, ByUid> objects_;
+  bool listing_ = false;
+  /// Of the open list: the known objects that it has named, and those that are new or differ.
+  absl::flat_hash_set<Uid> confirmed_;
+  std::vector<Change> differing_;
+};
+
+}  // namespace trimtab
