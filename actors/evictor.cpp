@@ -1,7 +1,7 @@
 #include "actors/evictor.hpp"
 
 #include "actors/shell.hpp"
-#include "core/sync/outbox.hpp"
+#include "core/sync/write_queue.hpp"
 
 namespace trimtab::actors {
 
@@ -10,22 +10,22 @@ namespace {
 class Evictor {
  public:
   explicit Evictor(Self& self)
-      : self_(self), outbox_(self.context.interlock, self.context.removals, self.context.tuning().dry_run) {}
+      : self_(self), queue_(self.context.interlock, self.context.removals, self.context.tuning().dry_run) {}
 
   void on(Execute order) {
     client_ = std::move(order.client);
-    outbox_.submit(std::move(order.commands), order.decided);
+    queue_.submit(std::move(order.commands), order.decided);
     dispatch();
   }
 
   void on(Answered answer) {
-    outbox_.answered(answer.result.id);
+    queue_.answered(answer.result.id);
     tell(client_, std::move(answer));
     dispatch();
   }
 
   void on(WindDown) {
-    outbox_.close();
+    queue_.close();
     dispatch();
   }
 
@@ -35,7 +35,7 @@ class Evictor {
   void dispatch() {
     Context& context = self_.context;
     const Time now = self_.now();
-    Outbox::Turn turn = outbox_.take(now);
+    WriteQueue::Turn turn = queue_.take(now);
     for (Command& command : turn.send) {
       if (const auto* removal = std::get_if<RemovePod>(&command.action))
         context.monitor.removal_sent(removal->move, now);
@@ -49,7 +49,7 @@ class Evictor {
   }
 
   Self& self_;
-  Outbox outbox_;
+  WriteQueue queue_;
   Protocol<Answered> client_;
 };
 

@@ -220,7 +220,7 @@ class Supervisor {
       role.problem = inherit_problem_;
     } else {
       role.problem = lease_.problem;
-      if (lease_.holder != context_.mission.lease->identity) role.leader = lease_.holder;
+      if (lease_.valid_for == 0s) role.leader = lease_.holder;
     }
     if (std::exchange(role_, role) != role) context_.monitor.role_changed(role);
   }

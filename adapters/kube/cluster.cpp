@@ -36,6 +36,8 @@ class RealCluster final : public KubeCluster {
     return fmt::format("{} with {}", credentials_->access().server, credentials_->access().source);
   }
 
+  std::string own_namespace() const override { return credentials_->access().default_namespace; }
+
   std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) override {
     return reflect(opened(kind == Kind::pods ? pods_ : streams_), collection_of(kind), std::move(deliver));
   }

@@ -25,6 +25,8 @@ class KubeCluster : public ClusterPort {
  public:
   /// The server and where the credentials came from, for the log.
   virtual std::string describe() const = 0;
+  /// The pod's or the context's.
+  virtual std::string own_namespace() const = 0;
 };
 
 /// Reads the credentials. Does not fail if the server is down: the streams say so, and keep trying.

@@ -12,7 +12,7 @@
 namespace trimtab {
 
 /// All that the evictor decides: when each command goes out, and whether it still may.
-class Outbox {
+class WriteQueue {
  public:
   /// A removal that has waited longer rests on an old view, and goes back to the balancer.
   static constexpr Duration max_age = 2s;
@@ -29,7 +29,7 @@ class Outbox {
     Time wake = never;
   };
 
-  Outbox(const Interlock& interlock, RemovalLog& log, bool dry_run)
+  WriteQueue(const Interlock& interlock, RemovalLog& log, bool dry_run)
       : interlock_(interlock), log_(log), dry_run_(dry_run) {}
 
   void submit(std::vector<Command> commands, Time decided);

@@ -1,4 +1,4 @@
-#include "core/sync/outbox.hpp"
+#include "core/sync/write_queue.hpp"
 
 #include <utility>
 
@@ -18,7 +18,7 @@ CommandResult withheld_result(const Command& command, std::string why) {
 
 }  // namespace
 
-void Outbox::submit(std::vector<Command> commands, Time decided) {
+void WriteQueue::submit(std::vector<Command> commands, Time decided) {
   for (Command& command : commands) {
     if (std::holds_alternative<RemovePod>(command.action)) {
       removals_.push_back({std::move(command), decided});
@@ -30,12 +30,12 @@ void Outbox::submit(std::vector<Command> commands, Time decided) {
   }
 }
 
-void Outbox::answered(CommandId id) {
+void WriteQueue::answered(CommandId id) {
   events_in_flight_.erase(id);
   std::erase_if(edits_in_flight_, [id](const auto& entry) { return entry.second == id; });
 }
 
-Outbox::Turn Outbox::take(Time now) {
+WriteQueue::Turn WriteQueue::take(Time now) {
   Turn turn;
   take_edits(now, turn);
   take_removals(now, turn);
@@ -43,7 +43,7 @@ Outbox::Turn Outbox::take(Time now) {
   return turn;
 }
 
-std::optional<std::string> Outbox::objection(const Waiting& waiting, Time now) const {
+std::optional<std::string> WriteQueue::objection(const Waiting& waiting, Time now) const {
   const Action& action = waiting.command.action;
   if (dry_run_) return "this is a dry run";
   const auto* steer = std::get_if<Steer>(&action);
@@ -59,13 +59,13 @@ std::optional<std::string> Outbox::objection(const Waiting& waiting, Time now) c
   return interlock_.doubt();
 }
 
-bool Outbox::withholds(const Waiting& waiting, Time now, Turn& turn) const {
+bool WriteQueue::withholds(const Waiting& waiting, Time now, Turn& turn) const {
   auto why = objection(waiting, now);
   if (why) turn.withheld.push_back(withheld_result(waiting.command, std::move(*why)));
   return why.has_value();
 }
 
-void Outbox::take_edits(Time now, Turn& turn) {
+void WriteQueue::take_edits(Time now, Turn& turn) {
   for (Waiting& edit : std::exchange(edits_, {})) {
     if (withholds(edit, now, turn)) continue;
     if (edits_in_flight_.emplace(edited_object(edit.command.action), edit.command.id).second) {
@@ -76,7 +76,7 @@ void Outbox::take_edits(Time now, Turn& turn) {
   }
 }
 
-void Outbox::take_removals(Time now, Turn& turn) {
+void WriteQueue::take_removals(Time now, Turn& turn) {
   for (; !removals_.empty(); removals_.pop_front()) {
     Waiting& removal = removals_.front();
     if (withholds(removal, now, turn)) continue;
@@ -89,7 +89,7 @@ void Outbox::take_removals(Time now, Turn& turn) {
   }
 }
 
-void Outbox::take_events(Time now, Turn& turn) {
+void WriteQueue::take_events(Time now, Turn& turn) {
   for (; !events_.empty(); events_.pop_front()) {
     Waiting& event = events_.front();
     if (withholds(event, now, turn)) continue;
