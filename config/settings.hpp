@@ -16,19 +16,16 @@ struct ActorSettings {
   std::int32_t workers = 2;
   std::int32_t messages_per_turn = 50;
   bool per_node_metrics = false;
-  Duration one_pass_deadline = 10min;
+  Duration one_pass_deadline = 5min;
 };
 
 struct WatchSettings {
-  Duration timeout = 5min;
-  Duration request_timeout = 30s;
-  Duration min_retry = 500ms;
-  Duration max_retry = 30s;
+  Duration heartbeat = 10s;
 };
 
 struct UsageSettings {
   Duration interval = 15s;
-  Duration timeout = 10s;
+  Duration timeout = 30s;
   Duration rate_window = 2min;
   std::string token_file;
   std::string username;
@@ -51,6 +48,8 @@ struct Settings {
   WatchSettings watch;
   UsageSettings usage;
   MemorySettings memory;
+  /// One line each, with file and line.
+  std::vector<std::string> warnings;
 };
 
 struct SettingInfo {
@@ -69,7 +68,7 @@ Result<Settings> load_settings(const std::string& path, const SettingOverrides& 
 /// Every setting with its value, for `--help` and for registering flags.
 std::vector<SettingInfo> list_settings(const Settings& settings = {});
 
-/// A commented file that `load_settings` reads back.
-std::string print_settings(const Settings& settings);
+/// The text of config/actors.yaml: every setting with its meaning and its default.
+std::string default_settings_file();
 
 }  // namespace trimtab::config

@@ -29,6 +29,8 @@ struct StrategyConfig {
   PodScope scope;
   /// Narrows the profile's nodes.
   Selector nodes;
+  /// This strategy's removals within the limit window.
+  std::optional<std::uint32_t> limit;
   /// Decides and reports, but moves nothing.
   bool dry_run = false;
 
@@ -110,6 +112,7 @@ struct RemovalOptions {
   Method method = Method::evict;
   /// The registered eviction method, with `Method::plugin`.
   std::string plugin;
+  PluginArgs plugin_args;
   std::optional<std::int64_t> grace_period_seconds;
   std::string propagation_policy;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "tools/commands/check/check.hpp"
+
 namespace trimtab {
 
 namespace {
@@ -19,6 +21,7 @@ std::string_view version() { return TRIMTAB_VERSION; }
 
 std::vector<CliCommand> all_commands() {
   std::vector<CliCommand> commands;
+  commands.push_back(check_command());
   commands.push_back(version_command());
   return commands;
 }

@@ -1,0 +1,233 @@
+#include "config/settings.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include "config/reading/fields.hpp"
+#include "config/scheduler_config.hpp"
+
+namespace trimtab::config {
+namespace {
+
+struct Setting {
+  std::string_view key;
+  std::string_view help;
+  std::function<void(Fields&)> read;
+};
+
+struct Section {
+  std::string_view name;
+  std::vector<Setting> settings;
+};
+
+/// `range` is the lowest and the highest value, or nothing.
+template <class T, class... Bounds>
+Setting setting(std::string_view key, T& value, std::string_view help, Bounds... range) {
+  return {key, help, [=, &value](Fields& fields) { fields.read(key, value, T(range)...); }};
+}
+
+std::vector<Section> decision_sections(Settings& settings) {
+  NodeTuning& node = settings.tuning.node;
+  BalancerTuning& balancer = settings.tuning.balancer;
+  EvictorTuning& evictor = settings.tuning.evictor;
+  return {
+      {"node",
+       {setting("transient-wait", node.transient_wait,
+                "How long a state that usually clears by itself must last: a cordon, a pressure taint, a starting pod",
+                0s, 24h),
+        setting("sustain", node.sustain, "How long measured load must stay above its target", 0s, 24h),
+        setting("max-sample-age", node.max_sample_age, "Older samples of usage count as unknown", 100ms, 24h)}},
+      {"balancer",
+       {setting("quiet", balancer.quiet, "Balancing waits until the cluster has been quiet this long", 0s, 1h),
+        setting("quiet-limit", balancer.quiet_limit, "The longest that a busy cluster puts balancing off", 0s, 24h),
+        setting("confidence", balancer.confidence, "The least probability that a replacement lands on a better node",
+                0.01, 1),
+        setting("pending-wait", balancer.pending_wait,
+                "How long a pod must be Unschedulable before room is made for it", 0s, 24h),
+        setting("processors", balancer.processors, "The pod list processors that book room for waiting pods, in order"),
+        setting("expendable-priority", balancer.expendable_priority,
+                "No room is kept for waiting pods below this priority"),
+        setting("scheduler-config", settings.scheduler_config,
+                "The cluster's KubeSchedulerConfiguration file; empty assumes the stock scheduler")}},
+      {"evictor",
+       {setting("rate", evictor.rate, "Removals a second", 0.0001, 10000),
+        setting("burst", evictor.burst, "Removals at once after a pause", 1, 100000),
+        setting("max-moves", evictor.max_moves, "Moves under way at once; each lasts until its replacement is Ready", 1,
+                100000),
+        setting("max-unavailable", evictor.max_unavailable,
+                "The share of a workload that may be down at once; always at least one pod", 0, 1),
+        setting("move-timeout", evictor.move_timeout, "A move whose replacement is not Ready by then expires", 1s, 24h),
+        setting("limit-window", evictor.limit_window,
+                "The window of maxNoOfPodsToEvict* when there is no descheduling interval", 1s, 720h),
+        setting("backoff", evictor.backoff, "A workload's wait after a move that did not help; it doubles each time",
+                1s, 720h),
+        setting("max-backoff", evictor.max_backoff, "The longest such wait", 1s, 720h),
+        setting("steering", evictor.steering,
+                "Taint nodes PreferNoSchedule during a move to steer the replacement, if RBAC allows"),
+        setting("surge", evictor.surge, "Get a Deployment's new pod Ready before the old one goes")}},
+  };
+}
+
+std::vector<Section> runtime_sections(Settings& settings) {
+  ActorSettings& actors = settings.actors;
+  UsageSettings& usage = settings.usage;
+  return {
+      {"actors",
+       {setting("workers", actors.workers, "Threads that run the actors", 1, 256),
+        setting("messages-per-turn", actors.messages_per_turn,
+                "Messages that an actor handles before another gets the thread", 1, 1000000),
+        setting("per-node-metrics", actors.per_node_metrics,
+                "Export the metrics of each node's actor, not only their sum"),
+        setting("one-pass-deadline", actors.one_pass_deadline,
+                "A single pass (interval 0) ends after this long at the latest", 1s, 24h)}},
+      {"watch",
+       {setting("heartbeat", settings.watch.heartbeat,
+                "How often the connection to the API server is probed, and how long the answer may take", 100ms,
+                10min)}},
+      {"usage",
+       {setting("interval", usage.interval, "How often sources of measured usage are polled", 100ms, 1h),
+        setting("timeout", usage.timeout, "The limit on each request to them", 100ms, 1h),
+        setting("rate-window", usage.rate_window,
+                "The range of irate() in Prometheus queries; it must span two scrapes", 1s, 1h),
+        setting("token-file", usage.token_file, "A file with a bearer token for Prometheus"),
+        setting("username", usage.username, "The user name for basic authentication with Prometheus"),
+        setting("password-file", usage.password_file, "A file with that user's password"),
+        setting("ca-file", usage.ca_file, "The certificates that sign Prometheus' own")}},
+      {"memory",
+       {setting("name", settings.memory.name, "The ConfigMap that keeps back-offs across restarts"),
+        setting("namespace", settings.memory.ns, "Its namespace; empty is the agent's own")}},
+  };
+}
+
+/// The table, bound to `settings`.
+std::vector<Section> sections_of(Settings& settings) {
+  std::vector<Section> sections = decision_sections(settings);
+  std::ranges::move(runtime_sections(settings), std::back_inserter(sections));
+  return sections;
+}
+
+/// Gives every setting's value afterwards.
+yaml::Node apply_tree(const yaml::Node& document, std::string_view prefix, Settings& settings,
+                      Diagnostics& diagnostics) {
+  Fields root(document, "", diagnostics, Unknown::refuse);
+  for (const Section& section : sections_of(settings)) {
+    root.section(section.name, fmt::format("{}{}", prefix, section.name), Unknown::refuse, [&](Fields& fields) {
+      for (const Setting& entry : section.settings) entry.read(fields);
+    });
+  }
+  std::uint32_t version = 1;
+  if (root.read_unprinted("version", version) && version != 1) root.error("version", "this release reads version 1");
+  return root.finish();
+}
+
+void apply_file(const std::string& text, Settings& settings, Diagnostics& diagnostics) {
+  const yaml::Documents documents = yaml::parse(text);
+  if (!documents) return diagnostics.error(documents.error().line, "", documents.error().message);
+  if (documents->size() > 1)
+    return diagnostics.error((*documents)[1].line, "", "a second document; put all settings in one");
+  if (!documents->empty()) apply_tree(documents->front(), "", settings, diagnostics);
+}
+
+void apply_flag(const std::string& name, const std::string& text, Settings& settings, Diagnostics& diagnostics) {
+  const std::pair<std::string, std::string> parts = absl::StrSplit(name, absl::MaxSplits('.', 1));
+  yaml::Node value = yaml::Node::plain(text);
+  if (same_ignoring_case(name, "balancer.processors")) {
+    value = encode(std::vector<std::string>(absl::StrSplit(text, ',', absl::SkipEmpty())));
+    value.type = yaml::Node::Type::list;
+  }
+  yaml::Node document = yaml::Node::map();
+  document.set(parts.first, yaml::Node::map()).set(parts.second, std::move(value));
+  apply_tree(document, "--", settings, diagnostics);
+}
+
+void check_together(const Settings& settings, Diagnostics& diagnostics) {
+  const auto require = [&](bool holds, std::string_view key, std::string_view message) {
+    if (!holds) diagnostics.error(0, key, message);
+  };
+  const BalancerTuning& balancer = settings.tuning.balancer;
+  const EvictorTuning& evictor = settings.tuning.evictor;
+  const UsageSettings& usage = settings.usage;
+  require(balancer.quiet <= balancer.quiet_limit, "balancer.quiet",
+          "this is longer than balancer.quiet-limit; raise that too");
+  require(evictor.backoff <= evictor.max_backoff, "evictor.backoff",
+          "this is longer than evictor.max-backoff; raise that too");
+  require(usage.username.empty() == usage.password_file.empty(), "usage.username",
+          "this and usage.password-file go together");
+  require(usage.username.empty() || usage.token_file.empty(), "usage.token-file",
+          "give this or usage.username, not both");
+  require(!settings.memory.name.empty(), "memory.name", "this must not be empty");
+}
+
+Result<> load_schedulers(Settings& settings) {
+  if (settings.scheduler_config.empty()) return {};
+  const auto text = yaml::read_file(settings.scheduler_config);
+  if (!text) return failure("balancer.scheduler-config: " + text.error());
+  Diagnostics diagnostics(settings.scheduler_config);
+  settings.tuning.balancer.schedulers = parse_scheduler_config(*text, diagnostics);
+  if (diagnostics.failed()) return failure(diagnostics.report());
+  std::ranges::move(diagnostics.lines(), std::back_inserter(settings.warnings));
+  return {};
+}
+
+std::string one_line(const yaml::Node& value) {
+  if (value.is_list())
+    return fmt::format("[{}]", fmt::join(value.children | std::views::transform(&yaml::Node::text), ", "));
+  return value.text;
+}
+
+}  // namespace
+
+Result<Settings> load_settings(const std::string& path, const SettingOverrides& overrides) {
+  Settings settings;
+  Diagnostics in_file(path);
+  Diagnostics elsewhere("");
+  if (!path.empty()) {
+    const auto text = yaml::read_file(path);
+    if (!text) return failure(text.error());
+    apply_file(*text, settings, in_file);
+  }
+  for (const auto& [name, text] : overrides) apply_flag(name, text, settings, elsewhere);
+  if (!in_file.failed() && !elsewhere.failed()) check_together(settings, elsewhere);
+  settings.warnings = in_file.lines();
+  std::ranges::move(elsewhere.lines(), std::back_inserter(settings.warnings));
+  if (in_file.failed() || elsewhere.failed()) return failure(fmt::to_string(fmt::join(settings.warnings, "\n")));
+  if (auto loaded = load_schedulers(settings); !loaded) return failure(loaded.error());
+  return settings;
+}
+
+std::vector<SettingInfo> list_settings(const Settings& settings) {
+  Settings copy = settings;
+  Diagnostics none("");
+  const yaml::Node values = apply_tree({}, "", copy, none);
+  std::vector<SettingInfo> list;
+  for (const Section& section : sections_of(copy)) {
+    for (const Setting& entry : section.settings) {
+      list.push_back({fmt::format("{}.{}", section.name, entry.key), std::string(entry.help),
+                      one_line(values[section.name][entry.key])});
+    }
+  }
+  return list;
+}
+
+std::string default_settings_file() {
+  std::string text =
+      "# trimtab's settings, with their defaults. Pass a file like this one with --actor-config, keeping only what "
+      "you\n"
+      "# change, or pass single settings as --section.key=value.\nversion: 1\n";
+  std::string section;
+  for (const SettingInfo& info : list_settings()) {
+    const std::size_t dot = info.name.find('.');
+    if (!info.name.starts_with(section + ".")) {
+      section = info.name.substr(0, dot);
+      text += fmt::format("\n{}:\n", section);
+    }
+    text += fmt::format("  # {}.\n  {}: {}\n", info.help, info.name.substr(dot + 1),
+                        info.value.empty() ? "\"\"" : info.value);
+  }
+  return text;
+}
+
+}  // namespace trimtab::config

@@ -1,0 +1,57 @@
+#include "tools/commands/check/check.hpp"
+
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "config/policy_file.hpp"
+#include "config/settings.hpp"
+#include "tools/commands/check/describe.hpp"
+
+namespace trimtab {
+namespace {
+
+struct CheckOptions {
+  std::string file;
+  std::string settings_file;
+  std::string output = "text";
+};
+
+/// Prints the problems, and tells whether the file can be used.
+template <class Loaded>
+bool report(const Result<Loaded>& loaded) {
+  for (const std::string& line : loaded ? loaded->warnings : std::vector{loaded.error()})
+    fmt::print(stderr, "{}\n", line);
+  return loaded.has_value();
+}
+
+int check(const CheckOptions& options) {
+  const bool settings_valid = report(config::load_settings(options.settings_file));
+  const auto loaded = options.file.empty() ? config::builtin_policy()
+                                           : config::load_policy(options.file == "-" ? "/dev/stdin" : options.file);
+  if (!report(loaded) || !settings_valid) return 1;
+  fmt::print("{}", options.output == "yaml" ? loaded->completed : describe_policy(*loaded));
+  return 0;
+}
+
+}  // namespace
+
+CliCommand check_command() {
+  auto options = std::make_shared<CheckOptions>();
+  return {.name = "check",
+          .summary = "Check a policy file and say what it will do",
+          .flags = {{.names = "FILE",
+                     .help = "A policy, bare or in a manifest or Helm values; - reads standard input. Without it, the "
+                             "built-in policy",
+                     .value = &options->file},
+                    {.names = "-o,--output",
+                     .help = "yaml prints the policy with its defaults filled in, as v1alpha2",
+                     .value = &options->output,
+                     .choices = {"text", "yaml"}},
+                    {.names = "--actor-config",
+                     .help = "Check this file of settings too",
+                     .value = &options->settings_file}},
+          .run = [options]() -> Result<int> { return check(*options); }};
+}
+
+}  // namespace trimtab
