@@ -37,8 +37,8 @@ class Value {
   using Visit = absl::FunctionRef<void(Value&)>;
   using VisitEntry = absl::FunctionRef<void(std::string_view key, Value&)>;
 
-  /// Whether this is the field with that protobuf number or JSON name.
-  bool is(std::uint32_t number, std::string_view name) {
+  /// Whether this is the field with that protobuf number or JSON name. Calling it would cost a third of all decoding.
+  [[gnu::always_inline]] bool is(std::uint32_t number, std::string_view name) {
     if (number_ != 0 ? number_ != number : name_ != name) return false;
     name_ = name;
     return true;

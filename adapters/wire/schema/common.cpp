@@ -119,6 +119,11 @@ TaintEffect read_taint_effect(Value& value) {
       {{"NoExecute", no_execute}, {"NoSchedule", no_schedule}, {"PreferNoSchedule", prefer_no_schedule}, {"", any}});
 }
 
+void set_resource(Value& value, Resources& resources, const Symbol& name, std::int64_t amount) {
+  if (resources.extended.size() >= max_resource_names) return value.reject("names too many resources");
+  resources.set(name, amount);
+}
+
 void read_resource_list(Value& value, absl::FunctionRef<void(const Symbol&, std::int64_t)> take) {
   value.entries([&](std::string_view name, Value& entry) {
     const Result<Quantity> quantity = parse_quantity(entry.quantity());

@@ -32,6 +32,8 @@ Selector read_label_selector(Value& value);
 NodeTerm read_node_term(Value& value);
 NodeSelector read_node_selector(Value& value);
 TaintEffect read_taint_effect(Value& value);
+/// Sets an amount that was read from `value`, within the limit on names.
+void set_resource(Value& value, Resources& resources, const Symbol& name, std::int64_t amount);
 /// Visits a `ResourceList`, in the scheduler's units.
 void read_resource_list(Value& value, absl::FunctionRef<void(const Symbol& name, std::int64_t amount)> take);
 

@@ -1,4 +1,3 @@
-#include "adapters/wire/limits.hpp"
 #include "adapters/wire/schema/objects.hpp"
 
 namespace trimtab::wire {
@@ -16,10 +15,8 @@ Taint read_taint(Value& value) {
 }
 
 void read_node_resources(Value& value, Resources& resources) {
-  read_resource_list(value, [&](const Symbol& name, std::int64_t amount) {
-    if (resources.extended.size() >= max_resource_names) return value.reject("names too many resources");
-    resources.set(name, amount);
-  });
+  read_resource_list(value,
+                     [&](const Symbol& name, std::int64_t amount) { set_resource(value, resources, name, amount); });
 }
 
 void read_node_condition(Value& value, Node& node) {

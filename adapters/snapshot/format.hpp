@@ -1,0 +1,194 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <tuple>
+
+#include "core/model/kind.hpp"
+#include "core/model/objects.hpp"
+#include "core/model/usage.hpp"
+#include "core/moves/commands.hpp"
+
+// The names in a snapshot, for the writer and the reader alike. Members that have their default value are left out,
+// so changing a name, or a default in the model, needs a new version. Adding a member does not.
+namespace trimtab::snapshot {
+
+inline constexpr std::string_view api_group = "trimtab.io/";
+inline constexpr std::string_view api_version = "trimtab.io/v1";
+
+/// Starts the samples of one usage source.
+struct UsageStart {
+  Uid source;
+  Duration window{};
+};
+
+/// Refers to the last `UsageStart`, as does `PodLoad`.
+struct Sample {
+  Symbol instance;
+  Time at;
+  Load load;
+  bool fractions = false;
+  bool has_pods = false;
+};
+
+struct PodLoad {
+  Symbol ns;
+  std::string name;
+  Load load;
+};
+
+/// Tells usage sources apart without their address, which may hold a password.
+inline Uid identity_of(const UsageSourceConfig& source) {
+  constexpr std::array types{"metrics", "query", "prometheus", "custom", "nodeMetric"};
+  return Uid::of(
+      {types.at(static_cast<std::size_t>(source.type)), source.query, std::to_string(source.window.count())});
+}
+
+/// The two streams of Events share a resource.
+inline std::string_view stream_name(Kind kind) {
+  return kind == Kind::nominations ? "nominations" : kind == Kind::scale_ups ? "scaleups" : info(kind).resource;
+}
+
+template <class T>
+using Of = std::type_identity<T>;
+
+// The words for each enumeration, in its order.
+constexpr auto words(Of<Operator>) { return std::array{"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"}; }
+constexpr auto words(Of<TaintEffect>) { return std::array{"", "NoSchedule", "PreferNoSchedule", "NoExecute"}; }
+constexpr auto words(Of<Toleration::Match>) { return std::array{"Equal", "Exists", "Lt", "Gt"}; }
+constexpr auto words(Of<RestartPolicy>) { return std::array{"Always", "OnFailure", "Never"}; }
+constexpr auto words(Of<Phase>) { return std::array{"Pending", "Running", "Succeeded", "Failed", "Unknown"}; }
+constexpr auto words(Of<Qos>) { return std::array{"BestEffort", "Burstable", "Guaranteed"}; }
+constexpr auto words(Of<ContainerState::Role>) { return std::array{"regular", "init", "ephemeral"}; }
+
+/// The key of an item that holds a `T`. Pods refer to the first six by their position among those of that key, from 1.
+template <class T>
+inline constexpr const char* item_key = nullptr;
+// clang-format off
+template <> inline constexpr const char* item_key<Labels> = "labels";
+template <> inline constexpr const char* item_key<Owners> = "owners";
+template <> inline constexpr const char* item_key<PodSpec> = "spec";
+template <> inline constexpr const char* item_key<ClaimUses> = "claims";
+template <> inline constexpr const char* item_key<Footprint> = "footprint";
+template <> inline constexpr const char* item_key<PodState> = "state";
+template <> inline constexpr const char* item_key<Pod> = "pod";
+template <> inline constexpr const char* item_key<Node> = "node";
+template <> inline constexpr const char* item_key<Namespace> = "namespace";
+template <> inline constexpr const char* item_key<Workload> = "workload";
+template <> inline constexpr const char* item_key<DisruptionBudget> = "budget";
+template <> inline constexpr const char* item_key<Claim> = "claim";
+template <> inline constexpr const char* item_key<Volume> = "volume";
+template <> inline constexpr const char* item_key<StorageClass> = "storageClass";
+template <> inline constexpr const char* item_key<CsiNode> = "csiNode";
+template <> inline constexpr const char* item_key<Service> = "service";
+template <> inline constexpr const char* item_key<PriorityClass> = "priorityClass";
+template <> inline constexpr const char* item_key<ScaleUpNotice> = "scaleUp";
+template <> inline constexpr const char* item_key<UsageStart> = "usage";
+template <> inline constexpr const char* item_key<Sample> = "sample";
+template <> inline constexpr const char* item_key<PodLoad> = "podLoad";
+template <> inline constexpr const char* item_key<Memory::Backoff> = "backoff";
+template <> inline constexpr const char* item_key<Memory::Removal> = "removal";
+template <> inline constexpr const char* item_key<Rights> = "rights";
+// clang-format on
+
+/// One `Table<T>` for each part that pods share.
+template <template <class> class Table>
+using SharedParts =
+    std::tuple<Table<Labels>, Table<Owners>, Table<PodSpec>, Table<ClaimUses>, Table<Footprint>, Table<PodState>>;
+
+/// Calls `visit(name, pointer to member)` for each member of `T`.
+template <class T>
+struct Members;
+
+#define TRIMTAB_MEMBERS(Type, ...)        \
+  template <>                             \
+  struct Members<Type> {                  \
+    using T = Type;                       \
+    static void each(const auto& visit) { \
+      const auto& m = visit;              \
+      __VA_ARGS__;                        \
+    }                                     \
+  }
+
+// clang-format off
+TRIMTAB_MEMBERS(Requirement, m("key", &T::key), m("operator", &T::op), m("values", &T::values));
+TRIMTAB_MEMBERS(Selector, m("all", &T::requirements));
+TRIMTAB_MEMBERS(NodeTerm, m("labels", &T::labels), m("fields", &T::fields));
+TRIMTAB_MEMBERS(NodeSelector, m("any", &T::terms));
+TRIMTAB_MEMBERS(Taint, m("key", &T::key), m("value", &T::value), m("effect", &T::effect), m("added", &T::added));
+TRIMTAB_MEMBERS(Image, m("name", &T::name), m("bytes", &T::bytes));
+TRIMTAB_MEMBERS(Node, m("uid", &T::uid), m("name", &T::name), m("labels", &T::labels),
+  m("annotations", &T::annotations), m("taints", &T::taints), m("allocatable", &T::allocatable),
+  m("capacity", &T::capacity), m("images", &T::images), m("addresses", &T::addresses), m("created", &T::created),
+  m("deleted", &T::deleted), m("unschedulable", &T::unschedulable), m("ready", &T::ready),
+  m("unreadable", &T::unreadable));
+
+TRIMTAB_MEMBERS(Footprint, m("requests", &T::requests), m("scoredCpu", &T::scored_cpu),
+  m("scoredMemory", &T::scored_memory));
+TRIMTAB_MEMBERS(PreferredNodeTerm, m("weight", &T::weight), m("term", &T::term));
+TRIMTAB_MEMBERS(PodTerm, m("selector", &T::selector), m("topologyKey", &T::topology_key),
+  m("namespaces", &T::namespaces), m("namespaceSelector", &T::namespace_selector), m("weight", &T::weight));
+TRIMTAB_MEMBERS(SpreadConstraint, m("selector", &T::selector), m("matchLabelKeys", &T::match_label_keys),
+  m("topologyKey", &T::topology_key), m("maxSkew", &T::max_skew), m("minDomains", &T::min_domains),
+  m("hard", &T::hard), m("honorNodeAffinity", &T::honor_node_affinity), m("honorNodeTaints", &T::honor_node_taints));
+TRIMTAB_MEMBERS(Toleration, m("key", &T::key), m("value", &T::value), m("operator", &T::match),
+  m("effect", &T::effect));
+TRIMTAB_MEMBERS(HostPort, m("protocol", &T::protocol), m("ip", &T::ip), m("port", &T::port));
+TRIMTAB_MEMBERS(PodSpec, m("footprint", &T::footprint), m("nodeSelector", &T::node_selector),
+  m("requiredNodes", &T::required_nodes), m("preferredNodes", &T::preferred_nodes), m("affinity", &T::affinity),
+  m("antiAffinity", &T::anti_affinity), m("preferredAffinity", &T::preferred_affinity),
+  m("preferredAntiAffinity", &T::preferred_anti_affinity), m("spread", &T::spread), m("tolerations", &T::tolerations),
+  m("hostPorts", &T::host_ports), m("images", &T::images), m("initImages", &T::init_images),
+  m("scheduler", &T::scheduler), m("inlineDisk", &T::inline_disk), m("priority", &T::priority),
+  m("restartPolicy", &T::restart_policy), m("mayPreempt", &T::may_preempt), m("localStorage", &T::local_storage),
+  m("resourceClaims", &T::resource_claims), m("schedulingGates", &T::scheduling_gates));
+TRIMTAB_MEMBERS(Owner, m("kind", &T::kind), m("name", &T::name), m("uid", &T::uid), m("controller", &T::controller));
+TRIMTAB_MEMBERS(ClaimUse, m("name", &T::name), m("ephemeral", &T::ephemeral));
+TRIMTAB_MEMBERS(Condition, m("type", &T::type), m("status", &T::status), m("reason", &T::reason));
+TRIMTAB_MEMBERS(ContainerState, m("reason", &T::reason), m("exitCode", &T::exit_code), m("restarts", &T::restarts),
+  m("role", &T::role));
+TRIMTAB_MEMBERS(PodState, m("phase", &T::phase), m("qos", &T::qos), m("ready", &T::ready), m("reason", &T::reason),
+  m("conditions", &T::conditions), m("containers", &T::containers));
+TRIMTAB_MEMBERS(Pod, m("uid", &T::uid), m("namespace", &T::ns), m("name", &T::name), m("node", &T::node),
+  m("nominatedNode", &T::nominated_node), m("labels", &T::labels), m("annotations", &T::annotations),
+  m("owners", &T::owners), m("spec", &T::spec), m("claims", &T::claims), m("resized", &T::resized),
+  m("state", &T::state), m("transitions", &T::transitions), m("created", &T::created), m("started", &T::started),
+  m("deleted", &T::deleted), m("unreadable", &T::unreadable));
+
+TRIMTAB_MEMBERS(Meta, m("uid", &T::uid), m("namespace", &T::ns), m("name", &T::name), m("deleting", &T::deleting),
+  m("unreadable", &T::unreadable));
+TRIMTAB_MEMBERS(Namespace, Members<Meta>::each(m), m("labels", &T::labels));
+TRIMTAB_MEMBERS(Workload, Members<Meta>::each(m), m("kind", &T::kind), m("owners", &T::owners),
+  m("annotations", &T::annotations), m("selector", &T::selector), m("desired", &T::desired), m("current", &T::current),
+  m("updated", &T::updated), m("observed", &T::observed), m("surges", &T::surges), m("paused", &T::paused),
+  m("pinned", &T::pinned));
+TRIMTAB_MEMBERS(DisruptionBudget, Members<Meta>::each(m), m("selector", &T::selector),
+  m("disruptionsAllowed", &T::disruptions_allowed), m("currentHealthy", &T::current_healthy),
+  m("desiredHealthy", &T::desired_healthy), m("disruptedPods", &T::disrupted_pods), m("observed", &T::observed),
+  m("alwaysEvictUnhealthy", &T::always_evict_unhealthy));
+TRIMTAB_MEMBERS(Claim, Members<Meta>::each(m), m("volume", &T::volume), m("storageClass", &T::storage_class),
+  m("annotations", &T::annotations), m("singlePod", &T::single_pod), m("manyNodes", &T::many_nodes));
+TRIMTAB_MEMBERS(Volume, Members<Meta>::each(m), m("labels", &T::labels), m("requiredNodes", &T::required_nodes),
+  m("csiDriver", &T::csi_driver), m("csiHandle", &T::csi_handle), m("local", &T::local));
+TRIMTAB_MEMBERS(StorageClass, Members<Meta>::each(m), m("provisioner", &T::provisioner));
+TRIMTAB_MEMBERS(CsiNode::Driver, m("name", &T::name), m("attachLimit", &T::attach_limit));
+TRIMTAB_MEMBERS(CsiNode, Members<Meta>::each(m), m("drivers", &T::drivers));
+TRIMTAB_MEMBERS(Service, Members<Meta>::each(m), m("selector", &T::selector));
+TRIMTAB_MEMBERS(PriorityClass, Members<Meta>::each(m), m("value", &T::value));
+TRIMTAB_MEMBERS(ScaleUpNotice, Members<Meta>::each(m), m("pod", &T::pod), m("at", &T::at));
+
+TRIMTAB_MEMBERS(Load, m("cpu", &T::cpu), m("memory", &T::memory), m("score", &T::score));
+TRIMTAB_MEMBERS(UsageStart, m("source", &T::source), m("windowMicros", &T::window));
+TRIMTAB_MEMBERS(Sample, m("instance", &T::instance), m("at", &T::at), m("load", &T::load),
+  m("fractions", &T::fractions), m("hasPods", &T::has_pods));
+TRIMTAB_MEMBERS(PodLoad, m("namespace", &T::ns), m("name", &T::name), m("load", &T::load));
+TRIMTAB_MEMBERS(Memory::Backoff, m("workload", &T::workload), m("until", &T::until), m("failures", &T::failures));
+TRIMTAB_MEMBERS(Memory::Removal, m("at", &T::at), m("node", &T::node), m("namespace", &T::ns),
+  m("strategy", &T::strategy));
+TRIMTAB_MEMBERS(Rights, m("patchNodes", &T::patch_nodes), m("patchPods", &T::patch_pods),
+  m("storeMemory", &T::store_memory));
+// clang-format on
+
+#undef TRIMTAB_MEMBERS
+
+}  // namespace trimtab::snapshot

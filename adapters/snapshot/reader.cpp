@@ -1,0 +1,223 @@
+#include <climits>
+#include <istream>
+
+#include <fmt/core.h>
+
+#include "adapters/snapshot/item_reader.hpp"
+#include "adapters/snapshot/snapshot.hpp"
+#include "adapters/wire/format/json.hpp"
+#include "adapters/wire/format/json_splitter.hpp"
+#include "adapters/wire/object_reader.hpp"
+#include "core/base/containers.hpp"
+#include "yaml/tree.hpp"
+
+namespace trimtab::snapshot {
+namespace {
+
+constexpr std::size_t max_yaml_bytes = std::size_t{64} << 20;
+constexpr std::size_t block_bytes = std::size_t{256} << 10;
+constexpr std::string_view what_it_takes =
+    "; give a file from `trimtab snapshot`, or from `kubectl get` with -o json or -o yaml";
+
+struct TypeName {
+  std::string api_version;
+  std::string kind;
+  /// An Event's.
+  std::string reason;
+};
+
+std::optional<Kind> kind_of(const TypeName& type) {
+  const std::size_t slash = type.api_version.find('/');
+  const std::string_view group = std::string_view(type.api_version).substr(0, slash == std::string::npos ? 0 : slash);
+  for (const KindInfo& known : all_kinds()) {
+    if (known.name != type.kind || known.group != group) continue;
+    if (known.field_selector.empty() || known.field_selector.ends_with("reason=" + type.reason)) return known.kind;
+  }
+  return std::nullopt;
+}
+
+/// Takes JSON text: one snapshot, or any number of Kubernetes objects and lists of them.
+class FileReader final : wire::Sink {
+ public:
+  explicit FileReader(std::span<const UsageSourceConfig> sources) : items_(loaded_.state, sources) {}
+
+  Result<> feed(std::string_view bytes) { return splitter_.feed(bytes); }
+
+  Result<Loaded> finish() {
+    if (!splitter_.finish()) return failure("the file ends in the middle of an object; it was cut short");
+    if (documents_ == 0) return failure(fmt::format("the file is empty{}", what_it_takes));
+    return std::move(loaded_);
+  }
+
+ private:
+  void object(Change change) override { loaded_.state.objects.push_back(std::move(change)); }
+  void unreadable(std::string_view problem) override { loaded_.problems.emplace_back(problem); }
+  void resource_version(std::string_view) override {}
+  void continue_token(std::string_view) override {}
+  void status(int, std::string_view) override {}
+
+  Result<> check() {
+    if (objects_.reading().has_problem()) return failure(objects_.reading().take_problem());
+    return {};
+  }
+
+  Result<TypeName> load_and_name(std::string_view text) {
+    TypeName type;
+    document_.load(text);
+    document_.read([&](wire::Value& object) {
+      object.fields([&](wire::Value& field) {
+        if (field.name() == "apiVersion") type.api_version = field.text();
+        if (field.name() == "kind") type.kind = field.text();
+        if (field.name() == "reason") type.reason = field.text();
+      });
+    });
+    if (auto sound = check(); !sound) return failure(sound.error());
+    if (!type.api_version.starts_with(api_group)) return type;
+    if (type.api_version != api_version) {
+      return failure(fmt::format("this release reads snapshots of {}, not of {}; use a newer trimtab", api_version,
+                                 type.api_version));
+    }
+    if (documents_ > 0) return failure("a snapshot must be alone in its file");
+    return type;
+  }
+
+  Result<> take_item(std::string_view text) {
+    if (!list_) {
+      const Result<TypeName> head = load_and_name(splitter_.head());
+      if (!head) return failure(head.error());
+      list_ = *head;
+    }
+    if (list_->api_version == api_version) {
+      document_.load(text);
+      document_.read([&](wire::Value& item) { items_.item(item); });
+      return check();
+    }
+    Result<TypeName> type = load_and_name(text);
+    if (!type) return failure(type.error());
+    // The API server names the kind once, before the list; kubectl names it in each item.
+    if (type->kind.empty()) *type = {list_->api_version, item_kind(*list_), type->reason};
+    return take_object(*type);
+  }
+
+  Result<> take_document(std::string_view text) {
+    const Result<TypeName> type = load_and_name(text);
+    if (!type) return failure(type.error());
+    ++documents_;
+    list_.reset();
+    if (type->api_version == api_version) {
+      document_.read([&](wire::Value& header) { items_.finish(header); });
+      return check();
+    }
+    if (!type->kind.ends_with("List")) return take_object(*type);
+    if (const auto kind = kind_of({type->api_version, item_kind(*type)})) note(*kind);
+    return check_whole_list();
+  }
+
+  Result<> check_whole_list() {
+    bool paged = false;
+    document_.read([&](wire::Value& list) {
+      list.field(1, "metadata", [&](wire::Value& metadata) {
+        metadata.field(3, "continue", [&](wire::Value& token) { paged = !token.text().empty(); });
+      });
+    });
+    if (paged) return failure("this is one page of a longer list; list it without a limit");
+    return check();
+  }
+
+  Result<> take_object(const TypeName& type) {
+    if (type.kind.empty()) return failure(fmt::format("an object has no kind{}", what_it_takes));
+    const std::optional<Kind> kind = kind_of(type);
+    if (!kind) return {};
+    note(*kind);
+    Result<std::string_view> delivered;
+    document_.read([&](wire::Value& object) { delivered = objects_.deliver(*kind, object, false, *this); });
+    if (document_.malformed()) return failure("the object that ends here is not valid JSON");
+    if (!delivered) return failure(delivered.error());
+    return {};
+  }
+
+  static std::string item_kind(const TypeName& list) { return list.kind.substr(0, list.kind.rfind("List")); }
+
+  void note(Kind kind) {
+    if (!has(loaded_.state.kinds, kind)) loaded_.state.kinds.push_back(kind);
+  }
+
+  Loaded loaded_;
+  ItemReader items_;
+  wire::ObjectReader objects_;
+  wire::JsonDocument document_{objects_.reading()};
+  wire::JsonSplitter splitter_{[this](std::string_view text) { return take_document(text); },
+                               [this](std::string_view text) { return take_item(text); }};
+  /// The list whose items are arriving.
+  std::optional<TypeName> list_;
+  std::size_t documents_ = 0;
+};
+
+std::string next_block(std::istream& in) {
+  std::string block(block_bytes, '\0');
+  in.read(block.data(), std::ssize(block));
+  block.resize(static_cast<std::size_t>(in.gcount()));
+  return block;
+}
+
+bool starts_as_json(std::string_view text) {
+  const std::size_t brace = text.find_first_not_of(" \t\r\n");
+  if (brace == std::string_view::npos || text[brace] != '{') return false;
+  const std::size_t key = text.find_first_not_of(" \t\r\n", brace + 1);
+  return key != std::string_view::npos && text[key] == '"';
+}
+
+using Fault = std::optional<yaml::Error>;
+
+Fault feed_json(std::istream& in, std::string block, FileReader& reader) {
+  int line = 1;
+  for (; !block.empty(); block = next_block(in)) {
+    for (std::string_view rest = block; !rest.empty();) {
+      const std::string_view piece = rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
+      if (const auto fed = reader.feed(piece); !fed) return yaml::Error{line, fed.error()};
+      rest.remove_prefix(piece.size());
+      if (piece.ends_with('\n') && line < INT_MAX) ++line;
+    }
+  }
+  return std::nullopt;
+}
+
+Fault feed_yaml(std::istream& in, std::string text, FileReader& reader) {
+  while (in && text.size() <= max_yaml_bytes) text += next_block(in);
+  if (text.size() > max_yaml_bytes) {
+    return yaml::Error{0,
+                       fmt::format("YAML and UTF-16 may have {} MiB at most; use `trimtab snapshot`, or JSON in UTF-8",
+                                   max_yaml_bytes >> 20U)};
+  }
+  const yaml::Documents documents =
+      yaml::parse(text, {.bytes = max_yaml_bytes, .nodes = yaml::Limits{}.nodes + text.size() / 8});
+  if (!documents) return documents.error();
+  for (const yaml::Node& document : *documents) {
+    if (!document.is_map()) return yaml::Error{document.line, fmt::format("this is not an object{}", what_it_takes)};
+    // `to_json` sorts the keys, which would put the kind of a list after its items.
+    const std::string json =
+        fmt::format(R"({{"kind":{},{})", yaml::to_json(document["kind"]),
+                    document.children.empty() ? "\"items\":[]}" : yaml::to_json(document).substr(1));
+    if (const auto fed = reader.feed(json); !fed) return yaml::Error{document.line, fed.error()};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Result<Loaded> read(std::istream& in, std::string_view name, std::span<const UsageSourceConfig> sources) {
+  FileReader reader(sources);
+  std::string start = next_block(in);
+  if (start.starts_with("\xef\xbb\xbf")) start.erase(0, 3);
+  const auto feed = starts_as_json(start) ? feed_json : feed_yaml;
+  const Fault fault = feed(in, std::move(start), reader);
+  if (in.bad()) return failure(fmt::format("{}: cannot be read as a file", name));
+  if (fault)
+    return failure(
+        fmt::format("{}{}: {}", name, fault->line > 0 ? fmt::format(":{}", fault->line) : "", fault->message));
+  Result<Loaded> loaded = reader.finish();
+  if (!loaded) return failure(fmt::format("{}: {}", name, loaded.error()));
+  return loaded;
+}
+
+}  // namespace trimtab::snapshot

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <iosfwd>
+#include <span>
+#include <string_view>
+
+#include "core/base/result.hpp"
+#include "core/engine/pipeline.hpp"
+
+/// A cluster in a file. docs/snapshots.md describes the format.
+namespace trimtab::snapshot {
+
+struct Loaded {
+  /// `at` is unset for kubectl's output, which does not say when it was taken.
+  ClusterState state;
+  /// Objects that could not be decoded.
+  std::vector<std::string> problems;
+};
+
+/// `sources` are the policy's, which `state.usage` refers to by position.
+void write(std::ostream& out, const ClusterState& state, std::span<const UsageSourceConfig> sources);
+
+/// Reads what `write` wrote, or the JSON or YAML of `kubectl get`. Keeps the samples of `sources` only. `name` is for
+/// messages.
+Result<Loaded> read(std::istream& in, std::string_view name, std::span<const UsageSourceConfig> sources);
+
+}  // namespace trimtab::snapshot
