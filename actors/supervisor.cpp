@@ -40,6 +40,7 @@ class Supervisor {
   ~Supervisor() {
     stop_chain();
     for (const auto& [kind, watch] : watches_) dismiss(watch);
+    if (finished_) finished_(failure("the supervisor has ended"));
   }
 
   void on(LeaseHeard heard) {

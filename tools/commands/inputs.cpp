@@ -1,0 +1,30 @@
+#include "tools/commands/inputs.hpp"
+
+namespace trimtab {
+
+Result<config::Settings> load_settings(const PolicyOptions& options) {
+  config::SettingOverrides overrides;
+  for (const std::string& setting : options.settings) {
+    const std::size_t equals = setting.find('=');
+    overrides.emplace_back(setting.substr(0, equals), setting.substr(equals + 1));
+  }
+  return config::load_settings(options.settings_file, overrides);
+}
+
+kube::ClusterOptions kube_options(const ClusterOptions& cluster, const config::Settings& settings) {
+  const config::UsageSettings& usage = settings.usage;
+  return {.kubeconfig = cluster.kubeconfig,
+          .context = cluster.context,
+          .memory_namespace = settings.memory.ns,
+          .memory_name = settings.memory.name,
+          .heartbeat = settings.watch.heartbeat,
+          .usage = {.interval = usage.interval,
+                    .timeout = usage.timeout,
+                    .rate_window = usage.rate_window,
+                    .ca_file = usage.ca_file,
+                    .token_file = usage.token_file,
+                    .username = usage.username,
+                    .password_file = usage.password_file}};
+}
+
+}  // namespace trimtab
