@@ -30,6 +30,7 @@ function(trimtab_tests area)
 endfunction()
 
 trimtab_tests(core)
+trimtab_tests(yaml trimtab_yaml)
 trimtab_tests(config trimtab_config)
 trimtab_tests(adapters trimtab_adapters PkgConfig::httplib)
 trimtab_tests(actors trimtab_actors)

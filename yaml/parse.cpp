@@ -17,6 +17,33 @@ namespace {
 
 constexpr const char* tab_message = "a tab indents this line; YAML needs spaces";
 
+std::size_t line_start(std::string_view text, const YAML::Mark& mark) {
+  return std::min(static_cast<std::size_t>(mark.pos - mark.column), text.size());
+}
+
+/// Whether the blanks that open the mark's line include a tab.
+bool tab_indents(std::string_view text, const YAML::Mark& mark) {
+  const std::string_view line = text.substr(line_start(text, mark));
+  return line.substr(0, line.find_first_not_of(" \t")).contains('\t');
+}
+
+/// yaml-cpp says what its parser met; this adds what the author probably did.
+std::string explain(const YAML::Exception& error, std::string_view text) {
+  namespace messages = YAML::ErrorMsg;
+  if (error.msg == messages::DOC_IN_SCALAR) return "a quote on or before this line is never closed";
+  const std::size_t start = line_start(text, error.mark);
+  if (text.substr(start).starts_with("```")) return "remove this Markdown fence";
+  const auto layout = {messages::END_OF_MAP, messages::END_OF_SEQ, messages::MAP_VALUE, messages::BLOCK_ENTRY,
+                       messages::UNKNOWN_TOKEN};
+  if (std::ranges::find(layout, error.msg) == layout.end()) return error.msg;
+  if (tab_indents(text, error.mark)) return tab_message;
+  if (const std::size_t at = text.substr(0, text.find('\n', start)).rfind("\u00a0"); at != std::string_view::npos) {
+    return fmt::format("{}; line {} has a no-break space where YAML needs a plain one", error.msg,
+                       std::ranges::count(text.substr(0, at), '\n') + 1);
+  }
+  return error.msg + "; check the indentation, colons and quotes here and on the line before";
+}
+
 /// Builds trees from yaml-cpp's events. Its own tree allows cycles, and expands nothing that could be counted.
 class TreeBuilder final : public YAML::EventHandler {
  public:
@@ -59,13 +86,6 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
 
-  /// Whether the blanks that open the mark's line include a tab.
-  bool tab_indents(const YAML::Mark& mark) const {
-    const std::string_view line =
-        text_.substr(std::min(static_cast<std::size_t>(mark.pos - mark.column), text_.size()));
-    return line.substr(0, line.find_first_not_of(" \t")).contains('\t');
-  }
-
  private:
   struct Open {
     Node node;
@@ -87,7 +107,7 @@ class TreeBuilder final : public YAML::EventHandler {
     const bool in_block = !open_.empty() && !open_.back().flow;
     if (in_block && type != Node::Type::null && mark.line != checked_line_) {
       checked_line_ = mark.line;
-      if (tab_indents(mark)) throw YAML::ParserException(mark, tab_message);
+      if (tab_indents(text_, mark)) throw YAML::ParserException(mark, tab_message);
     }
     return node;
   }
@@ -206,15 +226,7 @@ Documents parse(std::string_view text, const Limits& limits) {
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    std::string message = error.msg;
-    if (message == YAML::ErrorMsg::DOC_IN_SCALAR) message = "a quote on or before this line is never closed";
-    if (message == YAML::ErrorMsg::END_OF_MAP || message == YAML::ErrorMsg::END_OF_SEQ ||
-        message == YAML::ErrorMsg::MAP_VALUE) {
-      message = builder.tab_indents(error.mark)
-                    ? tab_message
-                    : message + "; check the indentation, colons and quotes here and on the line before";
-    }
-    return std::unexpected(Error{std::min(error.mark.line + 1, last_line), message});
+    return std::unexpected(Error{std::min(error.mark.line + 1, last_line), explain(error, clean)});
   }
   return std::move(builder.documents);
 }

@@ -122,7 +122,7 @@ void read_node_affinity(Fields& args, const Surroundings& around, Draft& draft) 
                                 around.koordinator ? Words{required} : Words{});
   if (types.empty()) args.error("nodeAffinityType", fmt::format("list {}, {} or both", required, preferred));
   const NodeAffinityArgs affinity{.required = lists(types, required), .preferred = lists(types, preferred)};
-  if (affinity == NodeAffinityArgs{}) draft.idle = "nodeAffinityType lists no known type";
+  if (!types.empty() && affinity == NodeAffinityArgs{}) draft.idle = "nodeAffinityType lists no known type";
   draft.strategy.args = affinity;
   read_scope(args, draft.strategy.scope);
 }

@@ -159,7 +159,8 @@ void Fields::report_repeated(const yaml::Node& member, const yaml::Node& used) {
 
 void Fields::report_unknown(const yaml::Node& member) {
   if (unknown_ == Unknown::warn && member.is_null()) return;
-  const std::string hint = suggestion(member.key, known_);
+  const std::string_view place = proper_place(member.key);
+  const std::string hint = place.empty() ? suggestion(member.key, known_) : fmt::format("; it belongs {}", place);
   if (unknown_ == Unknown::refuse) {
     diagnostics_.error(member.line, path_of(member.key), "unknown key" + hint);
   } else if (const yaml::Node* restraint = find_restraint(member)) {

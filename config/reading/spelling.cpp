@@ -105,6 +105,25 @@ std::string suggestion(std::string_view word, const Words& known) {
   return known.empty() ? "" : fmt::format("; expected one of: {}", fmt::join(known, ", "));
 }
 
+std::string_view proper_place(std::string_view key) {
+  static const std::vector<std::pair<std::string_view, Words>> places{
+      {"in DefaultEvictor's args (in v1alpha1, directly under params)", {"nodeFit"}},
+      {"in DefaultEvictor's args (in v1alpha1, at the top)",
+       {"evictLocalStoragePods", "evictSystemCriticalPods", "evictDaemonSetPods", "evictFailedBarePods",
+        "ignorePvcPods"}},
+      {"in the args of a v1alpha2 DefaultEvictor",
+       {"podProtections", "ignorePodsWithoutPDB", "minReplicas", "minPodAge", "priorityThreshold", "noEvictionPolicy"}},
+      {"at the top of the policy",
+       {"maxNoOfPodsToEvictPerNode", "maxNoOfPodsToEvictPerNamespace", "maxNoOfPodsToEvictTotal", "timeWindows"}},
+      {"in an entry of a profile's pluginConfig", {"args"}},
+      {"directly in an entry of profiles", {"plugins", "pluginConfig"}},
+  };
+  for (const auto& [place, keys] : places) {
+    if (respell(key, keys)) return place;
+  }
+  return {};
+}
+
 const yaml::Node* find_member(const yaml::Node& map, std::string_view key) {
   const yaml::Node* found = map.find(key);
   if (found || !map.is_map()) return found;

@@ -22,6 +22,9 @@ std::optional<std::string_view> nearest(std::string_view word, const Words& know
 /// `; did you mean X?`, or else what `known` offers.
 std::string suggestion(std::string_view word, const Words& known);
 
+/// Where a key belongs that people often put in the wrong place. Empty for other keys.
+std::string_view proper_place(std::string_view key);
+
 /// The last member of a map with this key, or failing that, the last whose key differs by letter case.
 const yaml::Node* find_member(const yaml::Node& map, std::string_view key);
 

@@ -26,6 +26,10 @@ bool report(const Result<Loaded>& loaded) {
 }
 
 int check(const CheckOptions& options) {
+  if (options.output == "settings") {
+    fmt::print("{}", config::default_settings_file());
+    return 0;
+  }
   const bool settings_valid = report(config::load_settings(options.settings_file));
   const auto loaded = options.file.empty() ? config::builtin_policy()
                                            : config::load_policy(options.file == "-" ? "/dev/stdin" : options.file);
@@ -45,9 +49,10 @@ CliCommand check_command() {
                              "built-in policy",
                      .value = &options->file},
                     {.names = "-o,--output",
-                     .help = "yaml prints the policy with its defaults filled in, as v1alpha2",
+                     .help = "yaml prints the policy with its defaults filled in, as v1alpha2; settings prints the "
+                             "default actor config",
                      .value = &options->output,
-                     .choices = {"text", "yaml"}},
+                     .choices = {"text", "yaml", "settings"}},
                     {.names = "--actor-config",
                      .help = "Check this file of settings too",
                      .value = &options->settings_file}},
