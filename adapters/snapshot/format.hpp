@@ -134,7 +134,7 @@ TRIMTAB_MEMBERS(SpreadConstraint, m("selector", &T::selector), m("matchLabelKeys
 TRIMTAB_MEMBERS(Toleration, m("key", &T::key), m("value", &T::value), m("operator", &T::match),
   m("effect", &T::effect));
 TRIMTAB_MEMBERS(HostPort, m("protocol", &T::protocol), m("ip", &T::ip), m("port", &T::port));
-TRIMTAB_MEMBERS(PodSpec, m("footprint", &T::footprint), m("nodeSelector", &T::node_selector),
+TRIMTAB_MEMBERS(PodSpec, m("footprint", &T::footprint), m("podLevelCpu", &T::pod_level_cpu), m("podLevelMemory", &T::pod_level_memory), m("nodeSelector", &T::node_selector),
   m("requiredNodes", &T::required_nodes), m("preferredNodes", &T::preferred_nodes), m("affinity", &T::affinity),
   m("antiAffinity", &T::anti_affinity), m("preferredAffinity", &T::preferred_affinity),
   m("preferredAntiAffinity", &T::preferred_anti_affinity), m("spread", &T::spread), m("tolerations", &T::tolerations),

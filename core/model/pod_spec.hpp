@@ -58,6 +58,9 @@ enum class RestartPolicy : std::uint8_t { always, on_failure, never_restart };
 struct PodSpec {
   /// `requests.pods` is 1.
   Footprint footprint;
+  /// What pod-level requests add to the scored amounts. The scheduler counts it only once the pod is on a node.
+  std::int64_t pod_level_cpu = 0;
+  std::int64_t pod_level_memory = 0;
   Labels node_selector;
   std::optional<NodeSelector> required_nodes;
   std::vector<PreferredNodeTerm> preferred_nodes;

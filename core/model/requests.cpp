@@ -25,7 +25,7 @@ Requests effective_requests(const PodRequests& pod, const ContainerRequests& con
   return requests;
 }
 
-Footprint total_footprint(const PodRequests& pod, bool use_status) {
+Footprint total_footprint(const PodRequests& pod, const Requests& shared, bool use_status) {
   using enum ContainerRequests::Role;
   Footprint total;
   Footprint sidecars;
@@ -47,7 +47,6 @@ Footprint total_footprint(const PodRequests& pod, bool use_status) {
   }
   raise_footprint(total, start_up_peak);
 
-  const Requests& shared = pod.pod_level;
   if (shared.has_cpu || shared.has_memory || std::ranges::any_of(shared.amounts.extended, is_huge_pages)) {
     if (shared.has_cpu) total.requests.cpu = shared.amounts.cpu;
     if (shared.has_memory) total.requests.memory = shared.amounts.memory;
@@ -77,8 +76,10 @@ void Requests::raise_to(const Requests& other) {
   has_memory |= other.has_memory;
 }
 
-Footprint PodRequests::asked() const { return total_footprint(*this, false); }
+Footprint PodRequests::asked() const { return total_footprint(*this, pod_level, false); }
 
-Footprint PodRequests::held() const { return total_footprint(*this, true); }
+Footprint PodRequests::asked_by_containers() const { return total_footprint(*this, {}, false); }
+
+Footprint PodRequests::held() const { return total_footprint(*this, pod_level, true); }
 
 }  // namespace trimtab

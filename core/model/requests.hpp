@@ -38,6 +38,8 @@ struct PodRequests {
 
   /// What a new pod with this spec takes.
   Footprint asked() const;
+  /// The same without the pod-level requests.
+  Footprint asked_by_containers() const;
   /// What this pod takes, which differs while it is resized in place.
   Footprint held() const;
 };

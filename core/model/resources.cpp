@@ -70,6 +70,22 @@ void Resources::raise_to(const Resources& other) {
   combine(*this, other, [](std::int64_t left, std::int64_t right) { return std::max(left, right); });
 }
 
+bool Resources::fits_in(const Resources& room) const {
+  const auto fits = [](std::int64_t amount, std::int64_t free) { return amount <= 0 || amount <= free; };
+  return fits(cpu, room.cpu) && fits(memory, room.memory) && fits(ephemeral_storage, room.ephemeral_storage) &&
+         fits(pods, room.pods) &&
+         std::ranges::all_of(extended, [&](const auto& entry) { return fits(entry.second, room.get(entry.first)); });
+}
+
+std::vector<Symbol> Resources::names() const {
+  std::vector<Symbol> found;
+  for (const Symbol* name : {&keys::cpu, &keys::memory, &keys::ephemeral_storage, &keys::pods}) {
+    if (get(*name) != 0) found.push_back(*name);
+  }
+  for (const auto& entry : extended) found.push_back(entry.first);
+  return found;
+}
+
 Footprint& Footprint::operator+=(const Footprint& other) {
   requests += other.requests;
   scored_cpu = wrapping_sum(scored_cpu, other.scored_cpu);

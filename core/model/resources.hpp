@@ -23,6 +23,10 @@ struct Resources {
   Resources& operator-=(const Resources& other);
   /// Raises each amount to at least that of `other`.
   void raise_to(const Resources& other);
+  /// Whether `room` has enough of everything that is asked for here.
+  bool fits_in(const Resources& room) const;
+  /// The resources whose amount is not zero.
+  std::vector<Symbol> names() const;
   bool operator==(const Resources&) const = default;
 };
 

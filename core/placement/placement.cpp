@@ -43,36 +43,24 @@ Result<> run_filters(placing::Question& question, placing::Sieve& sieve) {
 
 }  // namespace
 
-class Placement::Engine {
- public:
-  Engine(Cluster& cluster, std::vector<SchedulerProfile> schedulers)
-      : tables(cluster), schedulers_(std::move(schedulers)) {}
-
-  /// Null if the pod's scheduler is unknown.
-  const SchedulerProfile* profile_for(const PodSpec& spec) const {
-    static const Symbol default_scheduler = SchedulerProfile{}.name;
-    const auto found = std::ranges::find(schedulers_, spec.scheduler.empty() ? default_scheduler : spec.scheduler,
-                                         &SchedulerProfile::name);
-    return found == schedulers_.end() ? nullptr : &*found;
-  }
-
-  placing::Tables tables;
-
- private:
-  std::vector<SchedulerProfile> schedulers_;
-};
-
 Placement::Placement(Cluster& cluster, std::vector<SchedulerProfile> schedulers)
-    : engine_(std::make_unique<Engine>(cluster, std::move(schedulers))) {}
+    : tables_(std::make_unique<placing::Tables>(cluster)), schedulers_(std::move(schedulers)) {}
 
 Placement::~Placement() = default;
 
+const SchedulerProfile* Placement::profile_for(const PodSpec& spec) const {
+  static const Symbol default_scheduler = SchedulerProfile{}.name;
+  const auto found = std::ranges::find(schedulers_, spec.scheduler.empty() ? default_scheduler : spec.scheduler,
+                                       &SchedulerProfile::name);
+  return found == schedulers_.end() ? nullptr : &*found;
+}
+
 Forecast Placement::forecast(const Pod& pod, const Assumptions& assumptions) {
   using namespace placing;
-  Question question(engine_->tables, pod, assumptions);
+  Question question(*tables_, pod, assumptions);
   NodeOrder& order = question.nodes.order();
   Sieve sieve(order.walk(), nullptr);
-  const SchedulerProfile* profile = engine_->profile_for(*pod.spec);
+  const SchedulerProfile* profile = profile_for(*pod.spec);
   if (const auto judged = run_filters(question, sieve); !judged)
     return {.scored = profile != nullptr, .doubt = judged.error()};
 
@@ -97,21 +85,21 @@ Forecast Placement::forecast(const Pod& pod, const Assumptions& assumptions) {
 }
 
 std::vector<NodeId> Placement::fitting(const Pod& pod, const Assumptions& assumptions) {
-  std::vector<NodeId> all(engine_->tables.nodes().size());
+  std::vector<NodeId> all(tables_->nodes().size());
   std::iota(all.begin(), all.end(), 0);
   return fitting_among(all, pod, assumptions);
 }
 
 std::vector<NodeId> Placement::fitting_among(std::span<const NodeId> nodes, const Pod& pod,
                                              const Assumptions& assumptions) {
-  placing::Question question(engine_->tables, pod, assumptions);
+  placing::Question question(*tables_, pod, assumptions);
   placing::Sieve sieve(nodes, nullptr);
   sieve.keep([&](NodeId node) { return node < question.nodes.size() && !question.nodes.name(node).empty(); }, Symbol());
   return run_filters(question, sieve) ? sieve.left() : std::vector<NodeId>();
 }
 
 std::vector<Symbol> Placement::rejections(const Pod& pod, const Assumptions& assumptions) {
-  placing::Question question(engine_->tables, pod, assumptions);
+  placing::Question question(*tables_, pod, assumptions);
   std::vector<Symbol> reasons(question.cluster.nodes().size());
   placing::Sieve sieve(question.nodes.order().by_name(), &reasons);
   if (const auto judged = run_filters(question, sieve); !judged) sieve.drop_all(judged.error());

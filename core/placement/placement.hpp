@@ -11,6 +11,10 @@
 
 namespace trimtab {
 
+namespace placing {
+class Tables;
+}
+
 struct Landing {
   NodeId node = 0;
   double probability = 0;
@@ -56,10 +60,12 @@ class Placement {
   /// Why each node fails, by `NodeId`, in the scheduler's words and naming the taint, port or volume. Empty for a node
   /// that fits and for a free slot. In case of doubt, that is the reason for the nodes that might fit.
   std::vector<Symbol> rejections(const Pod& pod, const Assumptions& assumptions = {});
+  /// Null if the scores of the pod's scheduler are unknown.
+  const SchedulerProfile* profile_for(const PodSpec& spec) const;
 
  private:
-  class Engine;
-  std::unique_ptr<Engine> engine_;
+  std::unique_ptr<placing::Tables> tables_;
+  std::vector<SchedulerProfile> schedulers_;
 };
 
 /// Joins the reasons of a node that lacks several resources.

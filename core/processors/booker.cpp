@@ -8,12 +8,7 @@ namespace trimtab {
 namespace {
 
 bool is_overbooked(const NodeEntry& entry) {
-  if (!entry.node) return true;
-  const Resources& whole = entry.node->allocatable;
-  const Resources& held = entry.held.requests;
-  return held.cpu > whole.cpu || held.memory > whole.memory || held.pods > whole.pods ||
-         held.ephemeral_storage > whole.ephemeral_storage ||
-         std::ranges::any_of(held.extended, [&](const auto& each) { return each.second > whole.get(each.first); });
+  return !entry.node || !entry.held.requests.fits_in(entry.node->allocatable);
 }
 
 class Booker final : public PodListProcessor, private ClusterObserver {

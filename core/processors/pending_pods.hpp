@@ -32,6 +32,7 @@ class PendingPods final : private ClusterObserver {
   void ignore(Uid pod, bool ignored);
   /// What the chain leaves, in no particular order. A copy of a pod on a draining node has that pod's UID.
   const std::vector<PodPtr>& unschedulable() const { return unschedulable_; }
+  bool is_unschedulable(Uid pod) const { return positions_.contains(pod); }
 
  private:
   void pod_changed(const Pod* before, const Pod* after) override;

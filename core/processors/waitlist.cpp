@@ -26,22 +26,6 @@ Symbol node_taken_by(const Pod* pod) {
   return pod->node.empty() ? pod->nominated_node : pod->node;
 }
 
-// A quick test that spares most cohorts the filters.
-bool might_fit(const PodSpec& spec, const NodeEntry& entry) {
-  if (!entry.node) return false;
-  const Resources& wanted = spec.footprint.requests;
-  const Resources& whole = entry.node->allocatable;
-  const Resources& held = entry.held.requests;
-  const auto fits = [](std::int64_t amount, std::int64_t of, std::int64_t taken) {
-    return amount == 0 || (taken >= 0 && amount <= of - taken);
-  };
-  return fits(wanted.cpu, whole.cpu, held.cpu) && fits(wanted.memory, whole.memory, held.memory) &&
-         std::ranges::all_of(
-             wanted.extended,
-             [&](const auto& each) { return fits(each.second, whole.get(each.first), held.get(each.first)); }) &&
-         spec.selects(*entry.node) && !spec.barring_taint(*entry.node);
-}
-
 }  // namespace
 
 bool QueueOrder::operator()(const PodPtr& left, const PodPtr& right) const {
@@ -88,11 +72,19 @@ void Waitlist::clear() {
 
 PodList Waitlist::take_hopefuls(Placement& placement) {
   if (!freed_.empty()) {
+    std::vector<std::pair<const NodeEntry*, Resources>> rooms;
+    for (const NodeId node : freed_) {
+      const NodeEntry& entry = cluster_.node(node);
+      if (entry.node) rooms.emplace_back(&entry, entry.node->allocatable).second -= entry.held.requests;
+    }
     std::vector<NodeId> roomy;
     stir(all_, [&](const Pod& pod) {
+      // These quick tests spare most cohorts the filters.
+      const PodSpec& spec = *pod.spec;
       roomy.clear();
-      for (const NodeId node : freed_) {
-        if (might_fit(*pod.spec, cluster_.node(node))) roomy.push_back(node);
+      for (const auto& [entry, room] : rooms) {
+        if (spec.footprint.requests.fits_in(room) && spec.selects(*entry->node) && !spec.barring_taint(*entry->node))
+          roomy.push_back(entry->id);
       }
       return !roomy.empty() &&
              !placement.fitting_among(roomy, pod, {.predecessor = original_of(cluster_, pod)}).empty();

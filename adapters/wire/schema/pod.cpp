@@ -242,6 +242,12 @@ void PodReader::read_requirements(Value& value, Requests& requests) {
 void PodReader::assemble(Pod& pod) {
   spec_.host_ports.insert(spec_.host_ports.end(), sidecar_ports_.begin(), sidecar_ports_.end());
   spec_.footprint = requests_.asked();
+  if (requests_.pod_level.has_cpu || requests_.pod_level.has_memory) {
+    Footprint added = spec_.footprint;
+    added -= requests_.asked_by_containers();
+    spec_.pod_level_cpu = added.scored_cpu;
+    spec_.pod_level_memory = added.scored_memory;
+  }
   pod.spec = shared(spec_, previous_.spec);
   pod.state = shared(state_, previous_.state);
 

@@ -34,8 +34,8 @@ Demands scored_demands(Question& question, const SchedulerProfile::Weights& reso
     std::int64_t amount = footprint.requests.get(name);
     const bool basic = name == keys::cpu || name == keys::memory || name == keys::ephemeral_storage;
     if (name == keys::pods || (!basic && amount == 0)) continue;
-    if (with_defaults && name == keys::cpu) amount = footprint.scored_cpu;
-    if (with_defaults && name == keys::memory) amount = footprint.scored_memory;
+    if (with_defaults && name == keys::cpu) amount = footprint.scored_cpu - question.spec.pod_level_cpu;
+    if (with_defaults && name == keys::memory) amount = footprint.scored_memory - question.spec.pod_level_memory;
     Demand& demand = demands.emplace_back(demand_for(question.nodes, name, amount));
     demand.weight = weight;
     if (with_defaults) demand.requested = question.nodes.scored(name).data();
@@ -89,7 +89,7 @@ double share_deviation(const Demands& demands, NodeId node) {
 
 void filter_resources(Question& question, Sieve& sieve) {
   const Resources& requests = question.spec.footprint.requests;
-  Demands demands{demand_for(question.nodes, keys::pods, 1)};
+  Demands demands{demand_for(question.nodes, keys::pods, requests.pods)};
   const auto ask = [&](const Symbol& name, std::int64_t amount) {
     if (amount > 0) demands.push_back(demand_for(question.nodes, name, amount));
   };

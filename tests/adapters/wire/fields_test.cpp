@@ -59,6 +59,7 @@ TEST(Fields, OfAPodsSpec) {
       .resource_claims = true};
   EXPECT_EQ(*pods.at<Pod>(0).spec, expected);
   EXPECT_EQ(*pods.at<Pod>(1).spec, (PodSpec{.footprint = {{.cpu = 3000, .pods = 1}, 3000, 200 << 20},
+                                            .pod_level_cpu = 2900,
                                             .images = {"web:1"_s},
                                             .scheduling_gates = true}));
 }
