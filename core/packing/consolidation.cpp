@@ -1,0 +1,276 @@
+#include <fmt/core.h>
+
+#include "core/packing/evacuation.hpp"
+#include "core/packing/room.hpp"
+#include "core/packing/strategies.hpp"
+#include "core/placement/placement.hpp"
+#include "core/placement/sampling.hpp"
+
+namespace trimtab::packing {
+namespace {
+
+// Empty nodes and those about to be emptied draw pods unless they are tainted, and one move may taint only so many.
+constexpr std::size_t most_nodes_to_keep_clear = 400;
+// Where the scheduler samples, this many targets make it all but certain that it sees one.
+constexpr std::size_t targets_when_sampled = 10;
+
+enum class Role : std::uint8_t {
+  /// Takes no pods: it is empty, or no destination.
+  closed,
+  /// It stays in use, and takes the pods of the others.
+  keeper,
+  /// It stays in use, but the policy does not select it.
+  bystander,
+  leaver,
+};
+
+/// The pods that keep one node in use.
+struct Tenancy {
+  bool stale = true;
+  std::size_t pods = 0;
+  Resources total;
+  Resources largest;
+  /// Room is booked on it, so it is about to be needed.
+  bool expecting = false;
+  bool pinned = false;
+  /// Its place in the order in which nodes are emptied.
+  double rank = 0;
+};
+
+/// Picks the nodes to empty by adding up resources. Whether their pods really fit is for the rehearsal to find out.
+class Consolidation final : public Evacuation {
+ public:
+  Consolidation(const StrategyContext& context, const ConsolidationArgs& args) : Evacuation(context), args_(args) {}
+
+  void pod_changed(const Pod* before, const Pod* after) override {
+    if (!alters_placement(before, after)) return;
+    for (const Pod* pod : {before, after}) {
+      if (const NodeEntry* entry = pod ? cluster().find_node(pod->node) : nullptr) touch(entry->id);
+    }
+  }
+
+  void node_changed(const NodeEntry& entry, const Node* before) override {
+    if (alters_packing(entry, before)) touch(entry.id);
+  }
+
+  void examine(Uid subject, Planner& planner) override {
+    if (subject == survey) return choose_leavers(planner);
+    evacuate(node_of(subject), tenancies_[node_of(subject)].rank, planner);
+  }
+
+  Objection objection(const Pod& /*victim*/, Time /*now*/) override {
+    return [roles = roles_](const NodeEntry& entry) { return role_in(*roles, entry.id) == Role::leaver; };
+  }
+
+ private:
+  using Roles = std::vector<Role>;
+
+  static Role role_in(const Roles& roles, NodeId node) { return node < roles.size() ? roles[node] : Role::closed; }
+
+  void touch(NodeId node) {
+    if (tenancies_.size() <= node) tenancies_.resize(cluster().nodes().size());
+    tenancies_[node].stale = true;
+    mark_survey();
+  }
+
+  bool counts(const Pod& pod) const {
+    const auto is_asked_for = [&](const auto& threshold) { return pod.footprint().requests.get(threshold.first) > 0; };
+    return is_tenant(pod) &&
+           (!args_.only_thresholding_resources || std::ranges::any_of(args_.thresholds, is_asked_for));
+  }
+
+  const Tenancy& tenancy_of(const NodeEntry& entry) {
+    Tenancy& tenancy = tenancies_[entry.id];
+    if (!tenancy.stale) return tenancy;
+    tenancy = {.stale = false, .pinned = tenancy.pinned, .rank = tenancy.rank};
+    for (const Pod* pod : entry.pods) {
+      if (!counts(*pod)) continue;
+      ++tenancy.pods;
+      tenancy.total += pod->footprint().requests;
+      tenancy.largest.raise_to(pod->footprint().requests);
+      tenancy.expecting = tenancy.expecting || pod->booked;
+    }
+    return tenancy;
+  }
+
+  bool is_under_used(const NodeEntry& entry) const {
+    return covers(entry) && entry.is_source() && !is_kept(*entry.node) &&
+           std::ranges::all_of(args_.thresholds, [&](const auto& threshold) {
+             return 100 * static_cast<double>(entry.staying.get(threshold.first)) <=
+                    threshold.second * static_cast<double>(entry.node->allocatable.get(threshold.first));
+           });
+  }
+
+  /// A pod that cannot leave the node, wherever it would land, and why.
+  std::optional<std::pair<const Pod*, Obstacle>> find_pin(const NodeEntry& entry, Planner& planner) const {
+    std::vector<const Pod*> pods = entry.pods;
+    std::ranges::sort(pods, {}, &Pod::uid);
+    for (const Pod* pod : pods) {
+      if (!counts(*pod)) continue;
+      if (!config().scope.admits(*pod))
+        return {{pod, {HoldReason::protected_pod, "the strategy's settings leave this pod out"}}};
+      if (auto obstacle = planner.obstacle(*pod); obstacle && !obstacle->passing) return {{pod, std::move(*obstacle)}};
+    }
+    return std::nullopt;
+  }
+
+  void choose_leavers(Planner& planner) {
+    tenancies_.resize(cluster().nodes().size());
+    roles_ = std::make_shared<Roles>(tenancies_.size());
+    leavers_.clear();
+    Resources spare;
+    std::vector<std::tuple<bool, std::size_t, double, const NodeEntry*>> candidates;
+    std::size_t keepers = 0;
+    std::size_t empty = 0;
+    std::int64_t under_used = 0;
+    for (const NodeEntry& entry : cluster().nodes()) {
+      if (!entry.node) continue;
+      const Tenancy& tenancy = tenancy_of(entry);
+      const bool open = entry.is_destination() && !entry.node->unschedulable;
+      empty += open && tenancy.pods == 0 ? 1 : 0;
+      if (open && tenancy.pods > 0) (*roles_)[entry.id] = covers(entry) ? Role::keeper : Role::bystander;
+      if ((*roles_)[entry.id] == Role::keeper) {
+        spare += free_room(entry);
+        ++keepers;
+      }
+      if (!is_under_used(entry)) continue;
+      ++under_used;
+      if (tenancy.pods == 0 || tenancy.expecting) continue;
+      candidates.emplace_back(entry.id != current(), tenancy.pods, dominant_share(tenancy.total, entry), &entry);
+    }
+    if (under_used <= args_.number_of_nodes) candidates.clear();
+    std::ranges::sort(candidates, {}, [](const auto& each) {
+      return std::tie(std::get<0>(each), std::get<1>(each), std::get<2>(each), std::get<3>(each)->name);
+    });
+
+    Resources largest;
+    double rank = 0;
+    for (const auto& [is_new, pods, share, entry] : candidates) {
+      if (!leavers_.empty() && leavers_.size() + empty >= most_nodes_to_keep_clear) break;
+      Tenancy& tenancy = tenancies_[entry->id];
+      Role& role = (*roles_)[entry->id];
+      Resources left = spare;
+      if (role == Role::keeper) left -= free_room(*entry);
+      // The first is tried in any case, so that a hold says why nothing moves.
+      if (!tenancy.total.fits_in(left) && !leavers_.empty()) continue;
+      tenancy.rank = ++rank;
+      mark(subject_of(entry->id), rank);
+      tenancy.pinned = is_new && find_pin(*entry, planner);
+      if (tenancy.pinned) continue;
+      keepers -= role == Role::keeper ? 1 : 0;
+      role = Role::leaver;
+      leavers_.push_back(entry->id);
+      spare = left -= tenancy.total;
+      largest.raise_to(tenancy.largest);
+    }
+    const auto gaps = static_cast<std::int64_t>(std::max<std::size_t>(keepers, 1));
+    tight_ = spare.cpu / gaps < largest.cpu || spare.memory / gaps < largest.memory;
+  }
+
+  std::vector<PodPtr> pods_to_move(const NodeEntry& entry, Planner& planner) override {
+    const bool leaves = role_in(*roles_, entry.id) == Role::leaver;
+    if (!is_under_used(entry) || tenancy_of(entry).expecting || !(leaves || tenancies_[entry.id].pinned)) return {};
+    if (auto pin = entry.id == current() ? std::nullopt : find_pin(entry, planner)) {
+      pin->second.detail = "node " + entry.name.str() + " cannot be emptied: " + pin->second.detail;
+      planner.hold(*pin->first, pin->second);
+      return {};
+    }
+    if (!leaves) {
+      mark_survey();
+      return {};
+    }
+    std::vector<PodPtr> pods;
+    for (const Pod* pod : entry.pods) {
+      if (!counts(*pod)) continue;
+      if (!may_pick(*pod)) return {};
+      pods.push_back(cluster().pod(pod->uid));
+    }
+    return pods;
+  }
+
+  std::vector<Proposal> ways_to_move(const PodPtr& pod) override {
+    const NodeId home = cluster().find_node(pod->node)->id;
+    std::vector<NodeId> keepers;
+    std::optional<NodeId> costliest;
+    for (const NodeId node : context().placement.fitting(*replacement_for(*pod, {}), {.predecessor = pod.get()})) {
+      const Role role = role_in(*roles_, node);
+      if (role == Role::keeper) keepers.push_back(node);
+      const bool costlier = role == Role::leaver && tenancies_[node].rank > tenancies_[costliest.value_or(home)].rank;
+      if (costlier && tenancy_of(cluster().node(node)).pods > 0) costliest = node;
+    }
+    std::vector<Proposal> ways;
+    if (tight_ && is_spread_by_scheduler(*pod)) add_sparing_ways(pod, home, keepers, ways);
+    ways.push_back(way_to(pod, {}));
+    // The sums were too hopeful, so the node that would have been emptied last stays in use.
+    if (costliest) ways.push_back(way_to(pod, {*costliest}));
+    return ways;
+  }
+
+  bool is_spread_by_scheduler(const Pod& pod) const {
+    const SchedulerProfile* profile = context().placement.profile_for(*pod.spec);
+    return profile && profile->fit == SchedulerProfile::Fit::least_allocated;
+  }
+
+  // Left alone, the scheduler shrinks all gaps evenly until none holds a large pod. So it may choose only among the
+  // nodes that keep room for the largest pod still to come, and failing that, among the tightest.
+  void add_sparing_ways(const PodPtr& pod, NodeId home, const std::vector<NodeId>& keepers,
+                        std::vector<Proposal>& ways) {
+    Resources reserve;
+    for (const NodeId node : leavers_) {
+      const Resources& largest = tenancy_of(cluster().node(node)).largest;
+      if (tenancies_[node].rank > tenancies_[home].rank)
+        reserve.raise_to({.cpu = largest.cpu, .memory = largest.memory});
+    }
+    std::vector<NodeId> roomy;
+    std::vector<std::pair<double, NodeId>> gaps;
+    for (const NodeId node : keepers) {
+      Resources gap = free_room(cluster().node(node));
+      gap -= pod->spec->footprint.requests;
+      if (reserve.fits_in(gap)) roomy.push_back(node);
+      gaps.emplace_back(dominant_share({.cpu = gap.cpu}, cluster().node(node)) +
+                            dominant_share({.memory = gap.memory}, cluster().node(node)),
+                        node);
+    }
+    if (roomy.size() == keepers.size()) return;
+    if (!roomy.empty()) ways.push_back(way_to(pod, std::move(roomy)));
+    const std::size_t nodes = cluster().node_count();
+    const std::size_t wanted = placing::sample_size(nodes, 0) < nodes ? targets_when_sampled : 1;
+    if (gaps.size() <= wanted) return;
+    std::ranges::sort(gaps);
+    std::vector<NodeId> tightest(wanted);
+    std::ranges::transform(std::span(gaps).first(wanted), tightest.begin(), &std::pair<double, NodeId>::second);
+    std::ranges::sort(tightest);
+    ways.push_back(way_to(pod, std::move(tightest)));
+  }
+
+  /// `targets` are sorted. Without any, every keeper is one.
+  Proposal way_to(const PodPtr& pod, std::vector<NodeId> targets) const {
+    Judge judge = [roles = roles_, targets = std::move(targets)](const NodeEntry& entry) {
+      const Role role = role_in(*roles, entry.id);
+      if (targets.empty() ? role == Role::keeper : std::ranges::binary_search(targets, entry.id))
+        return Verdict::better;
+      return role == Role::keeper || role == Role::bystander ? Verdict::acceptable : Verdict::worse;
+    };
+    return {.pod = pod,
+            .reason = fmt::format("node {} is under-used, and all its pods fit on other nodes", pod->node.str()),
+            .judge = std::move(judge),
+            .steerable = true,
+            .assume_packing = true};
+  }
+
+  const ConsolidationArgs& args_;
+  std::vector<Tenancy> tenancies_;
+  /// By `NodeId`. Each survey makes a new one, since moves under way are judged by theirs.
+  std::shared_ptr<Roles> roles_ = std::make_shared<Roles>();
+  std::vector<NodeId> leavers_;
+  /// In the end the average keeper has no room for the largest pod that moves.
+  bool tight_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_consolidation(const StrategyContext& context, const ConsolidationArgs& args) {
+  return std::make_unique<Consolidation>(context, args);
+}
+
+}  // namespace trimtab::packing

@@ -1,0 +1,84 @@
+#include "core/packing/evacuation.hpp"
+
+#include "core/packing/room.hpp"
+#include "core/planner/victims.hpp"
+
+namespace trimtab::packing {
+
+void Evacuation::evacuate(NodeId node, double rank, Planner& planner) {
+  if (current_ && *current_ != node) {
+    waiting_.emplace(rank, node);
+    return;
+  }
+  if (step(cluster().node(node), planner)) {
+    current_ = node;
+    return;
+  }
+  current_.reset();
+  script_.clear();
+  if (waiting_.empty()) return;
+  const auto [next_rank, next] = waiting_.extract(waiting_.begin()).value();
+  mark(subject_of(next), next_rank);
+}
+
+bool Evacuation::step(const NodeEntry& entry, Planner& planner) {
+  std::vector<PodPtr> pods = pods_to_move(entry, planner);
+  if (pods.empty()) return false;
+  // The script still holds if exactly its pods are left, unchanged.
+  const auto is_scripted = [&](const PodPtr& pod) {
+    return std::ranges::find(script_, pod, &Proposal::pod) != script_.end();
+  };
+  if (pods.size() != script_.size() || !std::ranges::all_of(pods, is_scripted)) {
+    // Large pods go first, while there is the most room.
+    std::ranges::sort(pods, [&](const PodPtr& left, const PodPtr& right) {
+      const double lead =
+          dominant_share(left->footprint().requests, entry) - dominant_share(right->footprint().requests, entry);
+      return lead != 0 ? lead > 0 : cheaper_victim(*left, *right);
+    });
+    if (const auto obstacle = rehearse_all(pods, planner)) {
+      script_.clear();
+      return obstacle->passing ||
+             (current_ && obstacle->reason == HoldReason::eviction_limit && obstacle->until != never);
+    }
+  }
+  return offer_next(planner);
+}
+
+std::optional<Obstacle> Evacuation::rehearse_all(const std::vector<PodPtr>& pods, Planner& planner) {
+  script_.clear();
+  const auto [stuck, obstacle] = [&]() -> std::pair<PodPtr, std::optional<Obstacle>> {
+    Trial trial(cluster());
+    for (const PodPtr& pod : pods) {
+      std::expected<NodeId, Obstacle> landing = std::unexpected(Obstacle{});
+      for (Proposal& way : ways_to_move(pod)) {
+        landing = planner.rehearse(trial, way);
+        if (landing) script_.push_back(std::move(way));
+        if (landing || landing.error().reason == HoldReason::no_fit) break;
+      }
+      if (!landing) return {pod, landing.error()};
+    }
+    return {};
+  }();
+  if (!obstacle) return std::nullopt;
+  Obstacle explained = *obstacle;
+  explained.detail = "node " + stuck->node.str() + " cannot be emptied: " + explained.detail;
+  planner.hold(*stuck, explained);
+  return obstacle;
+}
+
+bool Evacuation::offer_next(Planner& planner) {
+  bool waits = false;
+  for (auto proposal = script_.begin(); proposal != script_.end(); ++proposal) {
+    const Answer answer = planner.offer(*proposal);
+    if (answer == Answer::moved) {
+      script_.erase(proposal);
+      return true;
+    }
+    if (answer == Answer::held) break;
+    waits = true;
+  }
+  script_.clear();
+  return waits;
+}
+
+}  // namespace trimtab::packing
