@@ -25,7 +25,7 @@ struct NodeInput {
   Time received;
 };
 
-/// A node-local rule has started or stopped to apply to a pod. A hint: the balancer checks the rule again.
+/// A node-local rule applies to a pod. A hint: the balancer checks the rule again.
 struct Finding {
   /// The strategy's position among all those of the policy.
   std::uint32_t strategy = 0;

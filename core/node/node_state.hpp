@@ -35,7 +35,7 @@ class NodeState {
   void apply_node(Change& change, Time now);
   void apply_pod(const Change& change);
   void apply_sample(const SourcedSample& news, Time now, NodeReport& report);
-  /// Adds the findings for `pod` that hold by `now` and came due after `since`, and returns when the next one does.
+  /// Adds the findings for `pod` that came due between `since` and `now`, and returns when the next one does.
   Time check(const Pod& pod, Time since, Time now, std::vector<Finding>& findings) const;
   Time check_all(Time since, Time now, std::vector<Finding>& findings) const;
   Time expire_samples(Time now, NodeReport& report);

@@ -29,8 +29,9 @@ void Agenda::set_time(Time now, Time caused) {
   caused_ = caused;
 }
 
-void Agenda::mark(const CaseId& id, double rank) {
+void Agenda::mark(const CaseId& id, std::optional<double> new_rank) {
   Case& entry = cases_[id];
+  const double rank = new_rank.value_or(entry.rank);
   auto& ready = queues_[id.queue].ready;
   if (entry.stage == Stage::ready && entry.rank != rank && ready.erase({entry.rank, id.subject}) > 0) {
     ready.emplace(rank, id.subject);

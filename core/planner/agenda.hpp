@@ -52,7 +52,7 @@ class Agenda {
   std::uint32_t add_queue(Strategy& strategy);
   /// Dates the marks that follow. `caused` is when the news behind them arrived.
   void set_time(Time now, Time caused);
-  void mark(const CaseId& id, double rank);
+  void mark(const CaseId& id, std::optional<double> rank);
   void mark_if_open(const CaseId& id);
   /// Wakes the cases that wait for the topic.
   void fire(Topic topic);

@@ -68,7 +68,6 @@ class Planner {
     Obstacle obstacle;
   };
 
-  MoveKind kind_for(const Pod& pod) const;
   const Obstacle* known_failure(const Pod& pod) const;
   Answer refuse(const Pod& pod, const Obstacle& obstacle);
 

@@ -24,6 +24,8 @@ bool Strategy::may_pick(const Pod& pod) const {
 
 void Strategy::mark(Uid subject, double rank) { context_.agenda.mark({queue_, subject}, rank); }
 
+void Strategy::mark_keeping_rank(Uid subject) { context_.agenda.mark({queue_, subject}, std::nullopt); }
+
 void Strategy::mark_survey() { mark(survey, std::numeric_limits<double>::lowest()); }
 
 void Strategy::mark_if_open(Uid subject) { context_.agenda.mark_if_open({queue_, subject}); }

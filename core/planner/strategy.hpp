@@ -80,6 +80,7 @@ class Strategy : public ClusterObserver {
 
   /// Lower ranks are examined first.
   void mark(Uid subject, double rank = 0);
+  void mark_keeping_rank(Uid subject);
   void mark_survey();
   /// Marks the subject only if it has holds or is waiting for something.
   void mark_if_open(Uid subject);

@@ -1,0 +1,293 @@
+#include "core/budgets/gates.hpp"
+
+#include <cmath>
+
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+
+#include "core/budgets/disruption.hpp"
+#include "core/budgets/protections.hpp"
+#include "core/model/keys.hpp"
+#include "core/moves/surge.hpp"
+
+namespace trimtab {
+namespace {
+
+bool wants_background_eviction(const Pod& pod) {
+  static const Symbol key("descheduler.alpha.kubernetes.io/request-evict-only");
+  return pod.annotations->contains(key);
+}
+
+bool is_evacuating(const Pod& pod) {
+  static const Symbol key("descheduler.alpha.kubernetes.io/eviction-in-progress");
+  return !pod.annotations.is_blank() && wants_background_eviction(pod) && pod.annotations->contains(key) &&
+         !pod.finished();
+}
+
+RemovalOptions removal_options(const Pod& pod, const Profile& profile) {
+  static const Symbol label("koordinator.sh/evict-policy");
+  RemovalOptions options = profile.removal;
+  const std::string_view wanted = profile.migration ? pod.labels->value(label) : "";
+  if (wanted == "Eviction") options.method = RemovalOptions::Method::evict;
+  if (wanted == "Delete") options.method = RemovalOptions::Method::delete_pod;
+  if (wanted == "SoftEviction") options.method = RemovalOptions::Method::soft_evict;
+  return options;
+}
+
+// When the youngest sibling on the pod's node was made, if it came well after the oldest, as a replacement does.
+std::optional<Time> latecomer_beside(const Pod& pod, std::span<const Pod* const> family) {
+  Time oldest = never;
+  Time youngest_here;
+  for (const Pod* sibling : family) {
+    if (sibling->booked || !sibling->active()) continue;
+    oldest = std::min(oldest, sibling->created.time());
+    if (sibling->node == pod.node) youngest_here = std::max(youngest_here, sibling->created.time());
+  }
+  return oldest < youngest_here - 1min ? std::optional(youngest_here) : std::nullopt;
+}
+
+}  // namespace
+
+Gates::Gates(Cluster& cluster, const Tracker& tracker, const History& history, const Surge& surge)
+    : cluster_(cluster), tracker_(tracker), history_(history), surge_(surge) {
+  cluster_.add_watcher(*this);
+}
+
+Gates::~Gates() { cluster_.remove_observer(*this); }
+
+Result<> Gates::configure(SetupPtr setup) {
+  filters_.clear();
+  setup_ = std::move(setup);
+  for (const Profile& profile : setup_->policy.profiles) {
+    for (const NamedPlugin& plugin : profile.plugin_filters) {
+      const auto* factory = setup_->registry ? find_in(setup_->registry->filters, plugin.name) : nullptr;
+      auto filter = factory ? (*factory)(plugin.args) : failure("no such plugin is registered");
+      if (!filter) return failure(fmt::format("filter {}: {}", plugin.name, filter.error()));
+      filters_[&profile].push_back(std::move(*filter));
+    }
+  }
+  return {};
+}
+
+void Gates::pod_changed(const Pod* before, const Pod* after) {
+  invalidate();
+  if (before && !evacuating_.empty()) evacuating_.erase(before->uid);
+  if (after && !after->booked && is_evacuating(*after)) evacuating_.insert(after->uid);
+}
+
+Health Gates::health(Uid workload) {
+  if (const Health* known = find_in(health_, workload)) return *known;
+  Health found = health_of(workload, cluster_, tracker_.moves());
+  if (!cluster_.in_trial()) health_.emplace(workload, found);
+  return found;
+}
+
+std::optional<Obstacle> Gates::protection(const Pod& pod, const Profile& profile, Time now) const {
+  for (const Protections& rules : profile.protections) {
+    if (auto found = find_protection(pod, rules, cluster_, now)) return found;
+  }
+  if (const auto* filters = find_in(filters_, &profile)) {
+    for (const PodFilter& filter : *filters) {
+      if (auto why = filter(pod, cluster_)) return Obstacle{HoldReason::protected_pod, std::move(*why)};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> Gates::check(const Pod& pod, const Request& request, Time now) {
+  if (auto found = protection(pod, request.profile, now)) return found;
+  if (auto found = check_own_state(pod, request.kind)) return found;
+  if (auto found = check_windows(pod, now)) return found;
+  if (auto found = check_history(pod, request.kind, now)) return found;
+  if (auto found = check_limits(pod, request, now)) return found;
+  if (request.kind == MoveKind::clean_up) return std::nullopt;
+  if (auto found = check_workload(pod, request, now)) return found;
+
+  const auto replaces = [&](const auto& entry) { return entry.second.replacement == pod.uid; };
+  if (std::ranges::any_of(tracker_.moves(), replaces)) {
+    return Obstacle{
+        HoldReason::moves_under_way, "it replaces a pod whose move has not ended", {topics::moves}, never, true};
+  }
+  if (std::cmp_greater_equal(tracker_.slots_taken(), setup_->tuning.evictor.max_moves)) {
+    return Obstacle{HoldReason::moves_under_way,
+                    "as many moves as evictor.max-moves allows are under way",
+                    {topics::moves},
+                    never,
+                    true};
+  }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> Gates::check_own_state(const Pod& pod, MoveKind kind) const {
+  static const Symbol soft_eviction("scheduling.koordinator.sh/soft-eviction");
+  const bool by_choice = kind == MoveKind::balance || kind == MoveKind::making_room;
+  if (by_choice && runs_to_completion(pod) && !is_marked_evictable(pod)) {
+    return Obstacle{HoldReason::protected_pod, "it runs to completion, and would lose its work"};
+  }
+  if (is_released(pod)) return Obstacle{HoldReason::waiting, "an earlier surge is being undone"};
+  if (pod.annotations->contains(soft_eviction) || (setup_->tuning.background_evictions && is_evacuating(pod))) {
+    return Obstacle{HoldReason::waiting, "its owner has been asked to remove it"};
+  }
+  const Workload* owner = kind == MoveKind::clean_up ? nullptr : cluster_.controller(pod);
+  if (!owner) return std::nullopt;
+  const auto unjudged = [&](std::string_view why) {
+    return Obstacle{HoldReason::cannot_judge,
+                    fmt::format("{} {} {}", owner->kind.str(), owner->name.str(), why),
+                    {workload_key(pod.ns, {owner->kind.str(), owner->name.str()})}};
+  };
+  if (owner->unreadable) return unjudged("cannot be read");
+  if (owner->deleting) return unjudged("is being deleted, and would not replace it");
+  if (owner->pinned && kind != MoveKind::restart) return unjudged("names the node in its pod template");
+  return std::nullopt;
+}
+
+const Symbol* Gates::annotation(const Pod& pod, const Symbol& key) const {
+  if (const Symbol* own = pod.annotations->find(key)) return own;
+  const Workload* workload = cluster_.workload(workload_key(pod));
+  return workload ? workload->annotations.find(key) : nullptr;
+}
+
+std::optional<Obstacle> Gates::check_windows(const Pod& pod, Time now) const {
+  static const Symbol key("trimtab.io/window");
+  if (const Time opens = next_open(setup_->policy.windows, now); opens > now) {
+    return Obstacle{.reason = HoldReason::time_window, .detail = "the policy's time window is closed", .until = opens};
+  }
+  const Symbol* text = annotation(pod, key);
+  if (!text) return std::nullopt;
+  const auto windows = parse_windows(text->str());
+  const Time opens = windows ? next_open(*windows, now) : never;
+  if (opens <= now) return std::nullopt;
+  const std::string state = windows ? "is closed" : "cannot be read: " + windows.error();
+  return Obstacle{HoldReason::time_window,
+                  fmt::format("the {} of {} {}", key.str(), workload_title(pod), state),
+                  {workload_key(pod)},
+                  opens};
+}
+
+std::optional<Obstacle> Gates::check_history(const Pod& pod, MoveKind kind, Time now) const {
+  const Uid workload = pod.controller() ? workload_key(pod) : pod.uid;
+  const auto backed_off = [](std::string why, Time until) {
+    return Obstacle{.reason = HoldReason::backoff, .detail = std::move(why), .until = until};
+  };
+  if (const History::Pause* pause = history_.paused(workload, now)) {
+    Obstacle obstacle = backed_off(pause->cause, pause->until);
+    // The first refusal is most often a race with a budget's status.
+    obstacle.passing = pause->count == 1 && pause->until < now + 2s;
+    return obstacle;
+  }
+  if (kind == MoveKind::clean_up) return std::nullopt;
+  if (const auto until = history_.backoff_until(workload, now)) {
+    return backed_off(fmt::format("the last move in {} did not help", workload_title(pod)), *until);
+  }
+  if (kind != MoveKind::balance) return std::nullopt;
+  if (const auto until = history_.restless_until(pod.uid, now))
+    return backed_off("it has been moved several times in a row", *until);
+
+  const Duration backoff = setup_->tuning.evictor.backoff;
+  if (!amnesia_ || *amnesia_ + backoff <= now) return std::nullopt;
+  const auto arrived = latecomer_beside(pod, cluster_.family(workload));
+  if (!arrived || *arrived + 1s > *amnesia_ || *arrived + backoff <= now) return std::nullopt;
+  return backed_off("a new replica on its node may be the result of an earlier run's move", *arrived + backoff);
+}
+
+std::optional<Obstacle> Gates::check_limits(const Pod& pod, const Request& request, Time now) const {
+  const auto exhausted = [&](const char* name, std::optional<std::uint32_t> limit,
+                             const auto& matches) -> std::optional<Obstacle> {
+    if (!limit) return std::nullopt;
+    // Evacuations that an earlier process asked for count for as long as they last.
+    std::uint32_t inherited = 0;
+    for (const Uid uid : evacuating_) {
+      const PodPtr other = setup_->tuning.background_evictions ? cluster_.pod(uid) : nullptr;
+      inherited += other && !other->terminating() && matches(Memory::Removal{now, other->node, other->ns}) ? 1U : 0U;
+    }
+    const auto until = history_.exhausted_until(*limit - std::min(*limit, inherited), matches, now);
+    if (!until) return std::nullopt;
+    Obstacle obstacle{.reason = HoldReason::eviction_limit,
+                      .detail = fmt::format("{} eviction limit exceeded ({})", name, *limit),
+                      .until = *until};
+    if (*limit > 0 && *until == never) obstacle.topics = {topics::moves, topics::room};
+    return obstacle;
+  };
+  const EvictionLimits& limits = setup_->policy.limits;
+  using Removal = const Memory::Removal&;
+  if (auto found = exhausted("total", limits.total, [](Removal) { return true; })) return found;
+  if (auto found = exhausted("node", limits.per_node, [&](Removal past) { return past.node == pod.node; }))
+    return found;
+  if (auto found = exhausted("namespace", limits.per_namespace, [&](Removal past) { return past.ns == pod.ns; }))
+    return found;
+  const auto by_strategy = [&](Removal past) { return past.strategy == request.strategy; };
+  if (auto found = exhausted("the strategy's", request.strategy_limit, by_strategy)) return found;
+  return exhausted("the strategy's node", request.node_limit,
+                   [&](Removal past) { return past.node == pod.node && by_strategy(past); });
+}
+
+std::optional<Obstacle> Gates::check_workload(const Pod& pod, const Request& request, Time now) {
+  const Uid workload = workload_key(pod);
+  const Health state = workload ? health(workload) : Health{};
+  const auto held = [&](HoldReason reason, const std::string& why) {
+    return Obstacle{reason,
+                    workload_title(pod) + ' ' + why,
+                    {workload, state.moving > 0 ? topics::moves : workload},
+                    never,
+                    state.moving > 0};
+  };
+  const bool by_choice = request.kind == MoveKind::balance || request.kind == MoveKind::making_room;
+  if (by_choice && state.change) return held(HoldReason::rollout, *state.change);
+
+  if (removal_options(pod, request.profile).method != RemovalOptions::Method::delete_pod) {
+    const bool surges = wants_surge(pod, request.profile) && !surge_.objection(pod);
+    if (auto found = check_disruption_budget(pod, cluster_, tracker_.moves(), surges)) return found;
+  }
+  const auto& migration = request.profile.migration;
+  if (migration) {
+    if (auto found = migration_limits_.check(pod, *migration, state, tracker_.moves(), now)) return found;
+    // Its own limit on unavailable pods, where that applies, stands in for ours.
+    if (migration->check_unavailable && !is_marked_evictable(pod)) return std::nullopt;
+  }
+  const auto allowed =
+      std::max(1, static_cast<std::int32_t>(std::floor(state.size * setup_->tuning.evictor.max_unavailable + 1e-9)));
+  if (!pod.state->ready || state.down < allowed) return std::nullopt;
+  return held(HoldReason::workload_unavailable,
+              fmt::format("has {} of {} pods down or moving, and may have {}", state.down, state.size, allowed));
+}
+
+bool Gates::wants_surge(const Pod& pod, const Profile& profile) const {
+  static const Symbol key("trimtab.io/surge");
+  if (!pod.available()) return false;
+  if (const Symbol* choice = annotation(pod, key)) return absl::EqualsIgnoreCase(choice->str(), "true");
+  return setup_->tuning.evictor.surge ||
+         (profile.migration && profile.migration->reservation_first && pod.spec->uses_default_scheduler());
+}
+
+MoveRecord Gates::describe(const PodPtr& pod, const Request& request) const {
+  const Profile& profile = request.profile;
+  MoveRecord record{.move = {.pod = pod,
+                             .kind = request.kind,
+                             .profile = Symbol(profile.name),
+                             .strategy = request.strategy,
+                             .dry_run = setup_->tuning.dry_run || profile.dry_run},
+                    .workload = workload_key(*pod),
+                    .options = removal_options(*pod, profile),
+                    .background = setup_->tuning.background_evictions && wants_background_eviction(*pod),
+                    .timeout = profile.migration ? profile.migration->job_ttl : setup_->tuning.evictor.move_timeout};
+  record.workload_seen = cluster_.workload(record.workload) != nullptr;
+  if (request.kind == MoveKind::clean_up) return record;
+  if (const auto budgets = budgets_of(*pod, cluster_); !budgets.empty() && pod->state->ready)
+    record.budget = budgets.front();
+  if (!record.workload || (pod->owned_by(keys::daemon_set) && request.kind != MoveKind::restart)) return record;
+
+  const bool waits_for_exit = pod->owned_by(keys::stateful_set) || pod->owned_by(keys::daemon_set);
+  record.succession = waits_for_exit ? Succession::after_exit : Succession::at_once;
+  if (wants_surge(*pod, profile)) {
+    const auto objection = surge_.objection(*pod);
+    record.move.reason = objection ? " (without surge: " + *objection + ')' : " (with surge)";
+    if (!objection) record.succession = Succession::surge;
+  }
+  return record;
+}
+
+void Gates::charge(const Pod& pod, const Profile& profile, Time now) {
+  if (profile.migration) migration_limits_.charge(pod, *profile.migration, health(workload_key(pod)), now);
+}
+
+}  // namespace trimtab

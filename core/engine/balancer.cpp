@@ -1,0 +1,348 @@
+#include "core/engine/balancer.hpp"
+
+#include <fmt/core.h>
+
+#include "core/budgets/gates.hpp"
+#include "core/engine/pretended_moves.hpp"
+#include "core/engine/roster.hpp"
+#include "core/moves/memory_keeper.hpp"
+#include "core/moves/surge.hpp"
+#include "core/planner/planner.hpp"
+#include "core/processors/pending_pods.hpp"
+
+namespace trimtab {
+namespace {
+
+// A slice of work ends at this cost, about a millisecond, so that news is never far from the front of the mailbox.
+constexpr std::size_t slice_cost = 128;
+constexpr std::size_t cost_of_a_landing = 32;
+// The kubelet waits this long before it restarts a container that has crashed.
+constexpr Duration least_restart_delay = 10s;
+
+ProcessorLookup processor_lookup(const Setup& setup) {
+  return [registry = setup.registry](std::string_view name) -> std::unique_ptr<PodListProcessor> {
+    const auto* factory = registry ? find_in(registry->processors, name) : nullptr;
+    return factory ? (*factory)() : nullptr;
+  };
+}
+
+TokenBucket pace_of(const Setup& setup) {
+  double rate = setup.tuning.evictor.rate;
+  std::int32_t burst = setup.tuning.evictor.burst;
+  for (const Profile& profile : setup.policy.profiles) {
+    if (profile.migration)
+      std::tie(rate, burst) =
+          std::pair{std::min(rate, profile.migration->rate), std::min(burst, profile.migration->burst)};
+  }
+  return {rate, burst};
+}
+
+/// Whether a leader that forgot its last removals could exceed a limit, or act twice on one sample.
+bool must_remember_removals(const Setup& setup) {
+  const auto has_own_limit = [](const StrategyConfig& config) {
+    const auto* balance = std::get_if<LoadBalanceArgs>(&config.args);
+    return config.limit || (balance && (balance->node_limit || balance->source));
+  };
+  const EvictorTuning& evictor = setup.tuning.evictor;
+  return setup.policy.limits != EvictionLimits{} || from_seconds(evictor.burst / evictor.rate) > least_restart_delay ||
+         std::ranges::any_of(setup.policy.profiles, [&](const Profile& profile) {
+           return std::ranges::any_of(profile.strategies, has_own_limit);
+         });
+}
+
+}  // namespace
+
+class Balancer::State {
+ public:
+  explicit State(SetupPtr first)
+      : tuning(first->tuning),
+        placement(cluster, tuning.balancer.schedulers),
+        pending(cluster, placement, tuning.balancer, processor_lookup(*first)),
+        history(tuning.evictor),
+        tracker(cluster, pending, history, outbox, tuning.evictor),
+        starts(pace_of(*first)) {
+    for (Escort* escort : escorts) tracker.add_escort(*escort);
+    configure(std::move(first), {});
+  }
+
+  void configure(SetupPtr next, Time at) {
+    tracker.abandon_unsent(at);
+    tracker.drop_judges();
+    roster = nullptr;
+    setup = std::move(next);
+    kinds = kinds_to_watch(setup->policy);
+    roster = std::make_unique<Roster>(setup, cluster, placement, pending, at);
+    const Result<> filters = gates.configure(setup);
+    problem = filters ? roster->problem() : filters.error();
+    tracker.set_failure_events(setup->policy.failure_events);
+    keeper.set_write_ahead(must_remember_removals(*setup));
+    for (TokenBucket* bucket : {&starts, &tracker.bucket()}) bucket->retune(pace_of(*setup));
+    review();
+  }
+
+  void review() {
+    blocked = problem.empty() && !leading ? "not the leader" : problem;
+    for (const Kind kind : kinds) {
+      const Sight sight = cluster.sight(kind);
+      if (sight == Sight::current || (sight == Sight::hidden && !is_essential(kind))) continue;
+      const char* state = sight == Sight::loading  ? "are loading"
+                          : sight == Sight::broken ? "may be out of date"
+                                                   : "cannot be read";
+      blocked = fmt::format("{} {}", info(kind).resource, state);
+      return;
+    }
+  }
+
+  Agenda& agenda_at(Time at, Time caused) {
+    now = at;
+    roster->agenda().set_time(at, caused);
+    return roster->agenda();
+  }
+
+  void drop_unlisted(const NodeReport& report) {
+    absl::flat_hash_set<Uid> listed;
+    for (const Change& change : report.changes) listed.insert(uid_of(change.object));
+    std::vector<Uid> gone;
+    const auto check = [&](const Pod* pod) {
+      if (!pod->booked && !listed.contains(pod->uid)) gone.push_back(pod->uid);
+    };
+    const NodeEntry* node = cluster.find_node(report.node);
+    if (!node) return;
+    std::ranges::for_each(node->pods, check);
+    if (node->node && !listed.contains(node->node->uid)) cluster.apply({node->node, true});
+    for (const Uid uid : gone) cluster.erase_pod(uid);
+  }
+
+  /// When a move of this kind may start, as far as tokens and slots go. Balancing leaves some of both for urgent moves.
+  Time turn_of(MoveKind kind) const {
+    if (tuning.dry_run) return {};
+    const auto most = static_cast<std::size_t>(tuning.evictor.max_moves);
+    const std::size_t slots = kind == MoveKind::balance ? most - most / 5 : most;
+    const bool may_be_clean_up = kind == MoveKind::clean_up || kind == MoveKind::restart;
+    if (!may_be_clean_up && tracker.slots_taken() >= slots) return never;
+    return kind == MoveKind::balance ? starts.spare_ready_at() : starts.ready_at();
+  }
+
+  void advance_moves() {
+    tracker.advance(now, blocked.empty());
+    if (!tracker.take_progress()) return;
+    gates.invalidate();
+    roster->agenda().fire(topics::moves);
+  }
+
+  void refresh_pending() {
+    if (!pending.dirty()) return;
+    const Result<> refreshed = pending.refresh(now);
+    const std::string error = refreshed ? "" : refreshed.error();
+    if (std::exchange(processor_error, error) != error && !refreshed)
+      outbox.tell(Warning{"a pod list processor failed: " + error});
+    for (const auto& strategy : roster->strategies()) strategy->pending_changed();
+  }
+
+  void plan_slice() {
+    Agenda& agenda = roster->agenda();
+    LandingFinder landings(cluster, placement, tracker, steering, roster->strategies(), tuning);
+    for (std::size_t cost = 0; cost < slice_cost; ++cost) {
+      refresh_pending();
+      // What was there before the first pass has been quiet for all we know.
+      agenda.release(!std::exchange(has_planned, true));
+      const auto turn = agenda.take([&](MoveKind kind) { return turn_of(kind) <= now; });
+      if (!turn) return;
+      Planner planner({cluster, gates, landings, history}, *turn->strategy, now);
+      turn->strategy->examine(turn->id.subject, planner);
+      cost += cost_of_a_landing * planner.landings_sought();
+      if (auto record = planner.take_move()) {
+        record->move.caused = turn->caused;
+        const bool real = !record->move.dry_run;
+        if (carry_out(std::move(*record), turn->strategy->profile())) {
+          agenda.repeat(turn->id);
+          // The eviction leaves before anything else is planned.
+          if (real) return;
+          continue;
+        }
+      }
+      for (Hold& hold : agenda.rest(turn->id, planner.take_rest()))
+        announce(std::move(hold), turn->strategy->profile());
+    }
+  }
+
+  /// Returns whether the picture of the cluster has changed.
+  bool carry_out(MoveRecord record, const Profile& profile) {
+    if (record.move.dry_run && !tuning.dry_run) {
+      if (pretended.note(record.move.pod->uid)) outbox.tell(RemovalAnswered{std::move(record.move)});
+      return false;
+    }
+    gates.charge(*record.move.pod, profile, now);
+    if (tuning.dry_run) {
+      history.charge(record, now);
+      pretended.land(record);
+      outbox.tell(RemovalAnswered{std::move(record.move)});
+    } else {
+      starts.take(now);
+      tracker.start(std::move(record), now);
+      advance_moves();
+    }
+    return true;
+  }
+
+  void announce(Hold hold, const Profile& profile) {
+    if (hold.reason == HoldReason::eviction_limit && setup->policy.failure_events && !tuning.dry_run) {
+      outbox.record(*hold.pod, true, "EvictionFailed", eviction_note(*hold.pod) + " failed: " + hold.detail.str());
+    }
+    outbox.tell(HoldBegan{std::move(hold), Symbol(profile.name)});
+  }
+
+  Time next_wake() const {
+    Time wake = tracker.next_wake(now);
+    if (writes) {
+      for (const Escort* escort : escorts) wake = std::min(wake, escort->next_wake());
+    }
+    if (!blocked.empty()) return wake;
+    if (pending.dirty()) return now;
+    roster->agenda().has_ready([&](MoveKind kind) {
+      wake = std::min(wake, turn_of(kind));
+      return false;
+    });
+    return std::min(wake, roster->agenda().next_wake());
+  }
+
+  Tuning tuning;
+  Cluster cluster;
+  Placement placement;
+  PendingPods pending;
+  Outbox outbox;
+  History history;
+  Tracker tracker;
+  MemoryKeeper keeper{history, outbox};
+  Steering steering{cluster, outbox};
+  Surge surge{cluster, outbox};
+  std::array<Escort*, 3> escorts{&keeper, &steering, &surge};
+  Gates gates{cluster, tracker, history, surge};
+  PretendedMoves pretended{cluster};
+  /// Paces the start of moves, so that each is planned only when it can go.
+  TokenBucket starts;
+
+  SetupPtr setup;
+  std::vector<Kind> kinds;
+  std::unique_ptr<Roster> roster;
+  std::string problem;
+  std::string processor_error;
+  std::string blocked;
+  bool leading = false;
+  /// Stays on after standing down, until what we wrote is undone.
+  bool writes = false;
+  bool has_planned = false;
+  Time now;
+};
+
+Balancer::Balancer(SetupPtr setup) : state_(std::make_unique<State>(std::move(setup))) {}
+
+Balancer::~Balancer() = default;
+
+void Balancer::reconfigure(SetupPtr setup, Time now) { state_->configure(std::move(setup), now); }
+
+void Balancer::apply(const NodeReport& report, Time now) {
+  State& state = *state_;
+  state.agenda_at(now, report.received);
+  if (report.complete) state.drop_unlisted(report);
+  for (const Change& change : report.changes) {
+    if (!state.pretended.absorb(change)) state.cluster.apply(change);
+  }
+  for (const auto& [source, measurement] : report.usage) state.cluster.set_usage(report.node, source, measurement);
+  for (const Finding& finding : report.findings) state.roster->found(finding);
+}
+
+void Balancer::set_sight(Kind kind, Sight sight, Time now) {
+  state_->cluster.set_sight(kind, sight);
+  state_->agenda_at(now, now).fire(topics::room);
+  state_->review();
+}
+
+void Balancer::lead(const Memory& memory, Rights rights, Time now) {
+  State& state = *state_;
+  state.agenda_at(now, now).fire(topics::room);
+  state.history.inherit(memory);
+  for (const Memory::Removal& removal : memory.removals) {
+    for (TokenBucket* bucket : {&state.starts, &state.tracker.bucket()}) bucket->take(std::min(removal.at, now));
+  }
+  state.keeper.set_enabled(rights.store_memory);
+  state.steering.set_permitted(rights.patch_nodes);
+  state.surge.set_permitted(rights.patch_pods);
+  state.gates.set_amnesia(rights.store_memory || state.tuning.dry_run ? std::nullopt : std::optional(now));
+  state.leading = true;
+  state.writes = !state.tuning.dry_run;
+  state.review();
+}
+
+void Balancer::stand_down(Time now) {
+  State& state = *state_;
+  state.agenda_at(now, now);
+  state.leading = false;
+  state.review();
+  state.tracker.abandon_unsent(now);
+  state.steering.release_all();
+  state.keeper.hand_over();
+}
+
+void Balancer::on_result(const CommandResult& result, Time now) {
+  State& state = *state_;
+  state.agenda_at(now, now);
+  // A former leader whose writes are stopped has lost the lease, and what is left is its successor's to undo.
+  if (!state.leading && result.status == CommandResult::Status::withheld) state.writes = false;
+  state.outbox.deliver(result, now);
+}
+
+Effects Balancer::work(Time now) {
+  State& state = *state_;
+  Agenda& agenda = state.agenda_at(now, now);
+  state.history.forget(now);
+  state.advance_moves();
+  if (state.blocked.empty()) {
+    state.plan_slice();
+    for (const Hold& hold : agenda.take_lasting_holds()) {
+      if (state.writes)
+        state.outbox.record(*hold.pod, false, "MoveHeld",
+                            fmt::format("{} cannot act: {}", hold.strategy.str(), hold.detail.str()));
+    }
+  }
+  if (state.writes) {
+    for (Escort* escort : state.escorts) escort->reconcile(now);
+    const auto settled = [](const Escort* escort) { return escort->settled(); };
+    state.writes = state.leading || !std::ranges::all_of(state.escorts, settled);
+  }
+  return {state.outbox.take_commands(), state.outbox.take_notices(), state.next_wake()};
+}
+
+BalancerStatus Balancer::status() const {
+  const State& state = *state_;
+  const Agenda& agenda = state.roster->agenda();
+  BalancerStatus status{.blocked = state.blocked,
+                        .nodes = state.cluster.node_count(),
+                        .pods = state.cluster.pod_count(),
+                        .moves_under_way = state.tracker.moves().size(),
+                        .backed_off_workloads = state.history.backed_off(state.now),
+                        .holds = agenda.hold_counts()};
+  const bool planned = !state.leading || (state.blocked.empty() && agenda.idle() && !state.pending.dirty());
+  const bool tidy = !state.writes || std::ranges::all_of(state.escorts, &Escort::settled);
+  status.idle = planned && !state.outbox.awaits_results();
+  status.finished =
+      status.idle && tidy && (!state.leading || (!agenda.has_passing_holds() && !state.tracker.busy(state.now)));
+  return status;
+}
+
+std::vector<Hold> Balancer::holds() const { return state_->roster->agenda().holds(); }
+
+std::vector<std::pair<Symbol, std::optional<std::string>>> Balancer::protections(const Pod& pod, Time now) const {
+  std::vector<std::pair<Symbol, std::optional<std::string>>> found;
+  for (const Profile& profile : state_->setup->policy.profiles) {
+    const auto protection = state_->gates.protection(pod, profile, now);
+    found.emplace_back(Symbol(profile.name), protection ? std::optional(protection->detail) : std::nullopt);
+  }
+  return found;
+}
+
+Cluster& Balancer::cluster() { return state_->cluster; }
+
+Placement& Balancer::placement() { return state_->placement; }
+
+}  // namespace trimtab

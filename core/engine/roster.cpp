@@ -1,0 +1,81 @@
+#include "core/engine/roster.hpp"
+
+#include "core/base/overloaded.hpp"
+#include "core/engine/strategy_table.hpp"
+#include "core/strategies/rule_strategy.hpp"
+
+namespace trimtab {
+
+Roster::Roster(SetupPtr setup, Cluster& cluster, Placement& placement, const PendingPods& pending, Time now)
+    : setup_(std::move(setup)), cluster_(cluster), agenda_(setup_->tuning.balancer) {
+  agenda_.set_time(now, now);
+  cluster_.add_watcher(*this);
+  for (const Profile& profile : setup_->policy.profiles) {
+    for (const StrategyConfig& config : profile.strategies) {
+      const StrategyContext context{cluster_, placement, pending, agenda_, *setup_, profile, config};
+      rules_.push_back(nullptr);
+      if (auto rule = make_node_rule(config.args, setup_->tuning.node)) {
+        auto strategy = std::make_unique<RuleStrategy>(context, std::move(rule));
+        rules_.back() = strategy.get();
+        enlist(std::move(strategy));
+      }
+      if (auto made = make_strategy(context); !made) {
+        problem_ = "strategy " + config.name + ": " + made.error();
+      } else if (*made) {
+        enlist(std::move(*made));
+      }
+    }
+  }
+}
+
+Roster::~Roster() {
+  cluster_.remove_observer(*this);
+  for (const auto& strategy : strategies_) cluster_.remove_observer(*strategy);
+}
+
+void Roster::enlist(std::unique_ptr<Strategy> strategy) {
+  for (const NodeEntry& node : cluster_.nodes()) {
+    if (node.node) strategy->node_changed(node, nullptr);
+    for (const Pod* pod : node.pods) strategy->pod_changed(nullptr, pod);
+  }
+  for (const Pod* pod : cluster_.unbound_pods()) strategy->pod_changed(nullptr, pod);
+  strategy->pending_changed();
+  cluster_.add_watcher(*strategy);
+  strategies_.push_back(std::move(strategy));
+}
+
+void Roster::found(const Finding& finding) {
+  // A report from before a reload may name a strategy that is no longer there.
+  if (finding.strategy < rules_.size() && rules_[finding.strategy]) rules_[finding.strategy]->found(finding.pod);
+}
+
+void Roster::pod_changed(const Pod* before, const Pod* after) {
+  if (!agenda_.has_subscribers()) return;
+  const Pod& pod = before ? *before : *after;
+  agenda_.fire(pod.uid);
+  agenda_.fire(workload_key(pod));
+  if (before && after && before->owners != after->owners) agenda_.fire(workload_key(*after));
+  if (alters_placement(before, after)) agenda_.fire(topics::room);
+}
+
+void Roster::node_changed(const NodeEntry& /*entry*/, const Node* /*before*/) {
+  agenda_.fire(topics::nodes);
+  agenda_.fire(topics::room);
+}
+
+void Roster::object_changed(const Change& change) {
+  std::visit(Overloaded{
+                 [&](const Ptr<Workload>& object) {
+                   agenda_.fire(workload_key(object->ns, {object->kind.str(), object->name.str()}));
+                 },
+                 [&](const Ptr<DisruptionBudget>& object) { agenda_.fire(topics::of_namespace(object->ns)); },
+                 [&]<class T>(const Ptr<T>& object) {
+                   if constexpr (std::is_same_v<T, Namespace>) agenda_.fire(topics::of_namespace(object->name));
+                   if constexpr (std::is_base_of_v<Meta, T>) agenda_.fire(topics::of_namespace(object->ns));
+                   agenda_.fire(topics::room);
+                 },
+             },
+             change.object);
+}
+
+}  // namespace trimtab

@@ -1,0 +1,212 @@
+#include <fmt/format.h>
+
+#include "core/load/load_map.hpp"
+#include "core/load/load_strategies.hpp"
+#include "core/load/relief.hpp"
+
+namespace trimtab {
+namespace {
+
+using Band = LoadMap::Band;
+
+/// Moves pods from nodes above their target to under-used ones, which must stay within theirs.
+class LoadBalance final : public Strategy {
+ public:
+  LoadBalance(const StrategyContext& context, const LoadBalanceArgs& args)
+      : Strategy(context, MoveKind::balance),
+        args_(args),
+        gauge_(context.cluster, context.setup, args.source),
+        map_(*this, context.cluster, gauge_, args) {}
+
+  bool tells_replicas_apart() const override { return args_.source.has_value(); }
+
+  void pod_changed(const Pod* before, const Pod* after) override {
+    if (!alters_placement(before, after)) return;
+    gauge_.pod_changed(before, after);
+    if (const NodeEntry* home = cluster().find_node(after ? after->node : before->node)) touch(*home);
+  }
+  void node_changed(const NodeEntry& entry, const Node* /*before*/) override { touch(entry); }
+  void usage_changed(const NodeEntry& entry) override {
+    if (args_.source) touch(entry);
+  }
+
+  void examine(Uid subject, Planner& planner) override {
+    if (!began_) began_ = planner.now();
+    refresh(planner.now());
+    if (subject == survey) return;
+    const NodeEntry& node = cluster().node(subject_node(subject));
+    const LoadMap::Place& place = map_.place(node.id);
+    for (const Band band : {Band::whole, Band::prod}) {
+      if (place.pool && place.pool->active[band] && place.pool->sources[band].contains(node.id))
+        return relieve(node, band, planner);
+    }
+  }
+
+  Objection objection(const Pod& victim, Time now) override {
+    refresh(now);
+    const NodeEntry& home = *cluster().find_node(victim.node);
+    const LoadMap::Pool* pool = map_.place(home.id).pool;
+    const bool could_come_back = pool && would_be_low(home, victim);
+    return [this, &victim, pool, could_come_back, amounts = Amounts(),
+            could_go_on = std::optional<bool>()](const NodeEntry& node) mutable {
+      const LoadMap::Place& place = map_.place(node.id);
+      if (!place.pool || within_target(node, victim, amounts, false)) return false;
+      if (could_come_back && place.pool == pool) return true;
+      // Where every node is over its target and stays so, this strategy has no say in which of them a pod is on.
+      if (place.pool->sources[Band::whole].contains(node.id)) return false;
+      if (!could_go_on) could_go_on = has_usable_destination(*place.pool, victim);
+      return *could_go_on;
+    };
+  }
+
+ private:
+  /// A pod's load by pool and bound, worked out once for the many nodes that it is tried on.
+  using Amounts = absl::InlinedVector<std::pair<const LoadMap::Pool*, Shares>, 1>;
+
+  void touch(const NodeEntry& node) {
+    map_.touch(node.id);
+    mark_survey();
+  }
+
+  void refresh(Time now) {
+    for (const NodeId id : map_.refresh(now)) {
+      const LoadMap::Pool* pool = map_.place(id).pool;
+      const auto relieves = [&](Band band) { return pool && pool->active[band] && pool->sources[band].contains(id); };
+      if (relieves(Band::whole) || relieves(Band::prod)) {
+        mark(node_subject(id), rank_of(id));
+      } else {
+        mark_if_open(node_subject(id));
+      }
+    }
+  }
+
+  /// The most overloaded first. Ties go by name, since ids depend on the order in which the nodes were seen.
+  double rank_of(NodeId id) const {
+    constexpr std::size_t tie_breaks = std::size_t{1} << 24U;
+    return -std::round(map_.overload(id) * 100) +
+           static_cast<double>(cluster().node(id).name.hash() % tie_breaks) / tie_breaks;
+  }
+
+  void relieve(const NodeEntry& node, Band band, Planner& planner) {
+    const LoadMap::Place& place = map_.place(node.id);
+    const LoadMap::Pool& pool = *place.pool;
+    std::vector<const LoadMap::Bound*> over;
+    Shares excess;
+    std::vector<std::string> parts;
+    for (std::size_t index = 0; index < pool.bounds.size(); ++index) {
+      const LoadMap::Bound& bound = pool.bounds[index];
+      const auto& reading = place.readings[index];
+      if (bound.band() != band || !reading || !exceeds(reading->sustained, bound.high)) continue;
+      over.push_back(&bound);
+      excess.push_back(reading->sustained - bound.high);
+      parts.push_back(fmt::format("{}{} {:.0f}% > {:.0f}%", band == Band::prod ? "prod " : "",
+                                  bound.dimension.resource.str(), reading->likely, bound.high));
+    }
+
+    std::vector<Reliever> pods;
+    for (const Pod* pod : node.pods) {
+      if (!pod->active() || !may_pick(*pod)) continue;
+      Reliever& reliever = pods.emplace_back(Reliever{cluster().pod(pod->uid)});
+      for (const LoadMap::Bound* bound : over)
+        reliever.relief.push_back(gauge_.percent(gauge_.amount(*pod, bound->dimension), node, bound->dimension));
+    }
+    if (const auto doubt = doubt_about(node, over.empty(), planner)) {
+      for (const Reliever& pod : pods) planner.hold(*pod.pod, *doubt);
+      return;
+    }
+    const std::string reason = fmt::format("its node is over its target{}: {}", args_.source ? " by measured load" : "",
+                                           fmt::join(parts, ", "));
+    offer_relief(std::move(pods), excess, args_.koordinator_order, planner, [&](const PodPtr& pod) {
+      return Proposal{.pod = pod,
+                      .reason = reason,
+                      .judge = judge_for(pod, pool, band),
+                      .steerable = args_.source.has_value(),
+                      .node_limit = args_.node_limit};
+    });
+  }
+
+  /// Why the samples do not yet justify a move. The next sample has the node examined again.
+  std::optional<Obstacle> doubt_about(const NodeEntry& node, bool not_sustained, const Planner& planner) const {
+    if (!args_.source) return std::nullopt;
+    const auto last_removal = planner.last_removal_from(node.name);
+    const bool unaccounted = last_removal && *last_removal < *began_ && !gauge_.covers(node, *last_removal);
+    if (unaccounted || (gauge_.guesses() && !args_.node_limit && gauge_.has_departures(node))) {
+      return Obstacle{HoldReason::waiting, "no sample of its node's load covers the last pod that left it"};
+    }
+    if (!not_sustained) return std::nullopt;
+    return Obstacle{.reason = HoldReason::waiting,
+                    .detail = "its node's load has not been over the target for long enough",
+                    .passing = true};
+  }
+
+  Judge judge_for(const PodPtr& pod, const LoadMap::Pool& pool, Band band) {
+    Amounts amounts;
+    amounts_in(pool, *pod, amounts);
+    return [this, pod, &pool, band, amounts](const NodeEntry& node) mutable {
+      if (map_.place(node.id).pool != &pool) return Verdict::same;
+      if (!within_target(node, *pod, amounts, true)) return Verdict::worse;
+      return pool.destinations[band].contains(node.id) ? Verdict::better : Verdict::acceptable;
+    };
+  }
+
+  const Shares& amounts_in(const LoadMap::Pool& pool, const Pod& pod, Amounts& amounts) const {
+    for (const auto& [known, shares] : amounts) {
+      if (known == &pool) return shares;
+    }
+    Shares& shares = amounts.emplace_back(&pool, Shares()).second;
+    for (const LoadMap::Bound& bound : pool.bounds) shares.push_back(gauge_.amount(pod, bound.dimension));
+    return shares;
+  }
+
+  bool within_target(const NodeEntry& node, const Pod& pod, Amounts& amounts, bool by_requests_too) const {
+    const LoadMap::Pool& pool = *map_.place(node.id).pool;
+    const Shares& adds = amounts_in(pool, pod, amounts);
+    for (std::size_t index = 0; index < pool.bounds.size(); ++index) {
+      const LoadMap::Bound& bound = pool.bounds[index];
+      const Dimension& dimension = bound.dimension;
+      if (!gauge_.applies(node, dimension)) continue;
+      // Read afresh, since the cluster may be in a trial.
+      const auto reading = gauge_.read(node, dimension, pool.config->sustain);
+      if (!reading || exceeds(reading->at_most + gauge_.percent(adds[index], node, dimension), bound.high))
+        return false;
+      if (!by_requests_too || !gauge_.measures(dimension) || gauge_.guesses() || pool.config->deviation) continue;
+      const double requests =
+          gauge_.requested(node, dimension) + gauge_.percent(Gauge::requested_amount(pod, dimension), node, dimension);
+      if (exceeds(requests, bound.high)) return false;
+    }
+    return true;
+  }
+
+  bool would_be_low(const NodeEntry& home, const Pod& leaving) const {
+    const LoadMap::Place& place = map_.place(home.id);
+    if (place.pool->destinations[Band::whole].contains(home.id)) return true;
+    for (std::size_t index = 0; index < place.readings.size(); ++index) {
+      const LoadMap::Bound& bound = place.pool->bounds[index];
+      if (!place.readings[index] || bound.band() != Band::whole) continue;
+      const double relief = gauge_.percent(gauge_.amount(leaving, bound.dimension), home, bound.dimension);
+      if (exceeds(place.readings[index]->likely - relief, bound.low)) return false;
+    }
+    return true;
+  }
+
+  bool has_usable_destination(const LoadMap::Pool& pool, const Pod& pod) const {
+    return std::ranges::any_of(pool.destinations[Band::whole], [&](NodeId id) {
+      const Node& node = *cluster().node(id).node;
+      return pod.spec->selects(node) && !pod.spec->barring_taint(node);
+    });
+  }
+
+  const LoadBalanceArgs& args_;
+  Gauge gauge_;
+  LoadMap map_;
+  /// Removals before this time are not in the gauge's accounts.
+  std::optional<Time> began_;
+};
+
+}  // namespace
+
+std::unique_ptr<Strategy> make_load_balance(const StrategyContext& context, const LoadBalanceArgs& args) {
+  return std::make_unique<LoadBalance>(context, args);
+}
+
+}  // namespace trimtab

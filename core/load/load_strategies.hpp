@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "core/planner/strategy.hpp"
+
+// The strategies that look at the load of nodes.
+namespace trimtab {
+
+/// LowNodeUtilization, LoadAware and LowNodeLoad.
+std::unique_ptr<Strategy> make_load_balance(const StrategyContext& context, const LoadBalanceArgs& args);
+std::unique_ptr<Strategy> make_fragmentation(const StrategyContext& context, const FragmentationArgs& args);
+
+/// A node's slot as a subject.
+inline Uid node_subject(NodeId id) { return {1, id}; }
+inline NodeId subject_node(Uid subject) { return static_cast<NodeId>(subject.low); }
+
+}  // namespace trimtab

@@ -1,0 +1,30 @@
+#include "core/moves/memory_keeper.hpp"
+
+namespace trimtab {
+
+Readiness MemoryKeeper::prepare(MoveRecord& record, Time /*now*/) {
+  last_move_ = std::max(last_move_, record.id);
+  if (!enabled_ || !write_ahead_ || stored_move_ >= record.id) return Readiness::ready;
+  wanted_ = last_move_;
+  return Readiness::waiting;
+}
+
+void MemoryKeeper::reconcile(Time now) {
+  if (writing_ || !behind() || now < retry_at_) return;
+  writing_ = true;
+  const auto stored = [this, move = last_move_, backoffs = history_.backoff_version()](const CommandResult& result,
+                                                                                       Time at) {
+    writing_ = false;
+    if (result.status == CommandResult::Status::done) {
+      failing_ = false;
+      stored_move_ = move;
+      stored_backoffs_ = backoffs;
+      return;
+    }
+    retry_at_ = at + 2s;
+    if (!std::exchange(failing_, true)) outbox_.tell(Warning{"cannot store back-offs and limits: " + result.message});
+  };
+  outbox_.send(StoreMemory{history_.remember(now)}, stored);
+}
+
+}  // namespace trimtab

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <vector>
+
+#include "core/cluster/cluster.hpp"
+#include "core/moves/commands.hpp"
+#include "core/moves/verdict.hpp"
+
+namespace trimtab {
+
+using MoveId = std::uint64_t;
+
+/// When the replacement reaches the scheduler.
+enum class Succession : std::uint8_t {
+  /// Nothing replaces the pod.
+  none,
+  /// While the victim is terminating and still holds its resources and ports.
+  at_once,
+  after_exit,
+  /// While the victim is still serving.
+  surge,
+};
+
+/// A move from the time it is planned until its replacement is Ready.
+struct MoveRecord {
+  enum class Stage : std::uint8_t { preparing, sent, removed };
+
+  Move move;
+  Uid workload;
+  Succession succession = Succession::none;
+  RemovalOptions options;
+  bool background = false;
+  /// Zero is no limit.
+  Duration timeout{};
+  /// The disruption budget that it draws on, as that was when it was planned.
+  Ptr<DisruptionBudget> budget;
+  /// The workload's object could be seen when it was planned.
+  bool workload_seen = false;
+  /// Only a question: no move will follow.
+  bool rehearsal = false;
+
+  Judge judge;
+  /// Sorted. The forecast's landings, and those of them that help.
+  std::vector<NodeId> likely;
+  std::vector<NodeId> helpful;
+  std::size_t fitting = 0;
+
+  MoveId id = 0;
+  Stage stage = Stage::preparing;
+  /// How many escorts are ready.
+  std::size_t escorts_ready = 0;
+  Time began;
+  Time deadline = never;
+  Time retry_at;
+  std::int32_t refusals = 0;
+  /// The controller has cause to make a replacement.
+  bool displaced = false;
+  /// The reply to the removal was lost, and the watch has not shown its effect.
+  bool uncertain = false;
+  /// Counts against limits for as long as it is under way.
+  bool evacuating = false;
+  Uid replacement;
+  Symbol landed_on;
+  bool helped = false;
+
+  bool takes_slot() const { return move.kind != MoveKind::clean_up; }
+  /// Room is booked for a replacement that has no node yet.
+  bool unbound() const { return succession != Succession::none && !move.to.empty() && landed_on.empty(); }
+};
+
+}  // namespace trimtab

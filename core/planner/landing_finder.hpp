@@ -1,0 +1,59 @@
+#pragma once
+
+#include <expected>
+#include <memory>
+#include <vector>
+
+#include "core/moves/steering.hpp"
+#include "core/moves/tracker.hpp"
+#include "core/placement/placement.hpp"
+#include "core/planner/strategy.hpp"
+
+namespace trimtab {
+
+using Strategies = std::vector<std::unique_ptr<Strategy>>;
+
+/// Decides whether a move's replacement would land where its kind requires, steering it if need be.
+class LandingFinder {
+ public:
+  using Found = std::expected<void, Obstacle>;
+
+  LandingFinder(Cluster& cluster, Placement& placement, const Tracker& tracker, const Steering& steering,
+                const Strategies& strategies, const Tuning& tuning)
+      : cluster_(cluster),
+        placement_(placement),
+        tracker_(tracker),
+        steering_(steering),
+        strategies_(strategies),
+        tuning_(tuning) {}
+
+  /// Fills in the record's destination, likely nodes and steering.
+  Found find(const Proposal& proposal, const Strategy& proposer, MoveRecord& record, Time now);
+  /// Holds a move that could take the room of one under way, or lose its room to one, since the scheduler knows
+  /// nothing of our bookings.
+  Found check_rivals(const MoveRecord& record, Time now);
+
+ private:
+  class Verdicts;
+
+  /// Runs `ask` on the cluster as it will be when the replacement is scheduled.
+  template <class Ask>
+  auto in_its_time(const MoveRecord& record, const std::vector<bool>& tainted, Time now, Ask ask);
+  Forecast predict(const MoveRecord& record, const std::vector<bool>& tainted, Time now);
+  /// Fills in the record if the forecast is good enough.
+  bool accept(const Forecast& forecast, Verdicts& verdicts, MoveRecord& record) const;
+  /// Books the emptiest or the fullest of the good nodes, for a scheduler whose choice cannot be foreseen.
+  void trust(std::vector<NodeId> good, bool packing, MoveRecord& record) const;
+  Found steer(const Proposal& proposal, Forecast forecast, Verdicts& verdicts, MoveRecord& record, Time now);
+  Obstacle no_fit(const MoveRecord& record, Time now);
+  Obstacle no_better(const Forecast& forecast, Verdicts& verdicts, const MoveRecord& record) const;
+
+  Cluster& cluster_;
+  Placement& placement_;
+  const Tracker& tracker_;
+  const Steering& steering_;
+  const Strategies& strategies_;
+  const Tuning& tuning_;
+};
+
+}  // namespace trimtab

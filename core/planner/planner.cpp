@@ -1,0 +1,100 @@
+#include "core/planner/planner.hpp"
+
+#include "core/budgets/gates.hpp"
+#include "core/moves/history.hpp"
+#include "core/moves/record.hpp"
+#include "core/planner/landing_finder.hpp"
+
+namespace trimtab {
+namespace {
+
+// Replicas on different nodes nearly always share their fate, so a large workload is not tried pod by pod.
+constexpr std::size_t replicas_tried = 16;
+
+Gates::Request request_for(const Pod& pod, const Strategy& strategy, std::optional<std::uint32_t> node_limit = {}) {
+  return {strategy.profile(), pod.finished() ? MoveKind::clean_up : strategy.kind(), strategy.name(),
+          strategy.config().limit, node_limit};
+}
+
+}  // namespace
+
+Planner::Planner(const Tools& tools, Strategy& strategy, Time now) : tools_(tools), strategy_(strategy), now_(now) {}
+
+Planner::~Planner() = default;
+
+std::optional<Obstacle> Planner::obstacle(const Pod& pod) {
+  return tools_.gates.check(pod, request_for(pod, strategy_), now_);
+}
+
+Answer Planner::offer(Proposal proposal) {
+  const PodPtr pod = proposal.pod;
+  const Gates::Request request = request_for(*pod, strategy_, proposal.node_limit);
+  if (const auto blocked = tools_.gates.check(*pod, request, now_)) return refuse(*pod, *blocked);
+  if (const Obstacle* known = known_failure(*pod)) return refuse(*pod, *known);
+
+  auto record = std::make_unique<MoveRecord>(tools_.gates.describe(pod, request));
+  if (request.kind != MoveKind::clean_up) {
+    ++landings_sought_;
+    auto found = tools_.landings.find(proposal, strategy_, *record, now_);
+    if (found) found = tools_.landings.check_rivals(*record, now_);
+    if (!found) {
+      failures_.push_back({pod, found.error()});
+      return refuse(*pod, found.error());
+    }
+  }
+  record->move.reason = std::move(proposal.reason) + record->move.reason;
+  record->move.dry_run = record->move.dry_run || strategy_.config().dry_run;
+  record->judge = std::move(proposal.judge);
+  move_ = std::move(record);
+  return Answer::moved;
+}
+
+std::expected<NodeId, Obstacle> Planner::rehearse(Trial& trial, const Proposal& proposal) {
+  const Pod& pod = *proposal.pod;
+  if (auto blocked = obstacle(pod); blocked && !blocked->passing) return std::unexpected(std::move(*blocked));
+  ++landings_sought_;
+  MoveRecord record = tools_.gates.describe(proposal.pod, request_for(pod, strategy_));
+  record.rehearsal = true;
+  if (auto found = tools_.landings.find(proposal, strategy_, record, now_); !found)
+    return std::unexpected(found.error());
+  trial.erase(pod.uid);
+  trial.put(landed_replacement_for(pod, record.move.to));
+  return tools_.cluster.find_node(record.move.to)->id;
+}
+
+const Obstacle* Planner::known_failure(const Pod& pod) const {
+  std::size_t alike = 0;
+  for (const Failure& failure : failures_) {
+    const Pod& other = *failure.pod;
+    if (other.spec != pod.spec || other.labels != pod.labels || other.owners != pod.owners ||
+        other.claims != pod.claims)
+      continue;
+    if (++alike == replicas_tried || (other.node == pod.node && !strategy_.tells_replicas_apart()))
+      return &failure.obstacle;
+  }
+  return nullptr;
+}
+
+Answer Planner::refuse(const Pod& pod, const Obstacle& obstacle) {
+  hold(pod, obstacle);
+  return obstacle.passing ? Answer::later : Answer::held;
+}
+
+void Planner::hold(const Pod& pod, const Obstacle& obstacle) {
+  if (PodPtr held = tools_.cluster.real_pod(pod.uid)) {
+    rest_.holds.push_back(
+        {std::move(held), strategy_.name(), obstacle.reason, Symbol(obstacle.detail), obstacle.until});
+  }
+  rest_.topics.insert(rest_.topics.end(), obstacle.topics.begin(), obstacle.topics.end());
+  rest_.topics.push_back(pod.uid);
+  rest_.passing = rest_.passing || obstacle.passing;
+  revisit_at(obstacle.until);
+}
+
+std::optional<Time> Planner::last_removal_from(const Symbol& node) const {
+  return tools_.history.last_removal_from(node);
+}
+
+std::unique_ptr<MoveRecord> Planner::take_move() { return std::move(move_); }
+
+}  // namespace trimtab
