@@ -1,5 +1,6 @@
 #include "tools/lab/api.hpp"
 
+#include <future>
 #include <map>
 #include <mutex>
 
@@ -23,7 +24,8 @@ class Watcher {
  private:
   void open() {
     http::Request request = request_;
-    request.path += "watch=1&resourceVersion=" + version_;
+    // Without a version the server waits for its cache to catch up with etcd, which a quiet collection never does.
+    request.path += "watch=1&resourceVersion=" + (version_.empty() ? "0" : version_);
     pending_.clear();
     client_.stream(std::move(request),
                    {.on_data = [this](std::string_view bytes) { take(bytes); },
@@ -100,6 +102,19 @@ Json Api::post(const std::string& path, const Document& body) const { return gra
 Json Api::patch(const std::string& path, const Document& body) const { return granted(*this, "PATCH", path, body); }
 Json Api::remove(const std::string& path, const Document& options) const {
   return granted(*this, "DELETE", path, options);
+}
+
+std::size_t Api::download(const std::string& path, const std::string& accept) const {
+  http::Request request = state_->request(path, accept);
+  request.dedicated = true;
+  std::size_t size = 0;
+  const auto ended = std::make_shared<std::promise<http::Reply>>();
+  state_->client.stream(std::move(request),
+                        {.on_data = [&](std::string_view bytes) { size += bytes.size(); },
+                         .on_end = [ended](http::Reply reply) { ended->set_value(std::move(reply)); }});
+  const http::Reply reply = ended->get_future().get();
+  if (!reply || !reply->ok()) throw Error(fmt::format("GET {}: {}", path, reply ? reply->body : reply.error()));
+  return size;
 }
 
 Json Api::create(const Document& object) const {

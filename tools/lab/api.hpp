@@ -42,6 +42,9 @@ class Api {
   Json patch(const std::string& path, const Document& body) const;
   Json remove(const std::string& path, const Document& options = {}) const;
 
+  /// Reads a body of any size on a connection of its own, drops it, and returns its size.
+  std::size_t download(const std::string& path, const std::string& accept) const;
+
   /// Creates any Kubernetes object by its apiVersion and kind, in "default" unless it names a namespace.
   Json create(const Document& object) const;
 

@@ -41,26 +41,16 @@ std::string etcd_key(const Json& object) {
   return fmt::format("/registry/{}/{}{}", kind, space.empty() ? "" : space + "/", name_of(object));
 }
 
-void preload_into(const Api& etcd, const std::function<void(const Store&)>& source) {
-  Json puts = Json::array();
-  const auto flush = [&] { etcd.post("/v3/kv/txn", Json{{"success", std::exchange(puts, Json::array())}}); };
-  source([&](const Json& object) {
-    puts.emplace_back()["request_put"] = {{"key", absl::Base64Escape(etcd_key(object))},
-                                          {"value", absl::Base64Escape(object.dump())}};
-    if (puts.size() == preload_batch) flush();
-  });
-  flush();
-}
-
 }  // namespace
 
 ControlPlane::ControlPlane(const Options& options)
-    : etcd_url_(fmt::format("http://127.0.0.1:{}", reserve_port())),
+    : etcd_api_({.url = fmt::format("http://127.0.0.1:{}", reserve_port())}),
       admin_token_(random_token()),
       agent_token_(random_token()),
       port_(reserve_port()),
       api_server_flags_(options.api_server_flags) {
-  start_etcd(options);
+  start_etcd();
+  if (options.preload) store(options.preload);
   const Outcome key = run({.words = {"openssl", "ecparam", "-name", "prime256v1", "-genkey", "-noout"}});
   if (key.status != 0) throw Error("openssl made no key: " + key.errors);
   files_.write("accounts.key", key.output);
@@ -72,18 +62,28 @@ ControlPlane::ControlPlane(const Options& options)
   if (options.controllers) start_controllers();
 }
 
-void ControlPlane::start_etcd(const Options& options) {
+void ControlPlane::start_etcd() {
+  const std::string& clients = etcd_api_.endpoint().url;
   const std::string peers = fmt::format("http://127.0.0.1:{}", reserve_port());
   etcd_.emplace(Command{.words = {"etcd", "--name=lab", "--data-dir=" + (files_.path() / "etcd").string(),
-                                  "--listen-client-urls=" + etcd_url_, "--advertise-client-urls=" + etcd_url_,
+                                  "--listen-client-urls=" + clients, "--advertise-client-urls=" + clients,
                                   "--listen-peer-urls=" + peers, "--initial-advertise-peer-urls=" + peers,
                                   "--initial-cluster=lab=" + peers, "--heartbeat-interval=20", "--election-timeout=100",
                                   "--unsafe-no-fsync", "--quota-backend-bytes=8589934592",
                                   "--max-request-bytes=10485760", fmt::format("--max-txn-ops={}", preload_batch)}},
                 files_.path() / "etcd.log");
-  const Api etcd({.url = etcd_url_});
-  etcd_->await("etcd", [&] { return etcd.send("POST", "/v3/kv/txn", "{}").ok(); });
-  if (options.preload) preload_into(etcd, options.preload);
+  etcd_->await("etcd", [&] { return etcd_api_.send("POST", "/v3/kv/txn", "{}").ok(); });
+}
+
+void ControlPlane::store(const std::function<void(const Store&)>& source) const {
+  Json puts = Json::array();
+  const auto flush = [&] { etcd_api_.post("/v3/kv/txn", Json{{"success", std::exchange(puts, Json::array())}}); };
+  source([&](const Json& object) {
+    puts.emplace_back()["request_put"] = {{"key", absl::Base64Escape(etcd_key(object))},
+                                          {"value", absl::Base64Escape(object.dump())}};
+    if (puts.size() == preload_batch) flush();
+  });
+  flush();
 }
 
 void ControlPlane::start_api_server() {
@@ -96,7 +96,7 @@ void ControlPlane::start_api_server() {
               "--advertise-address=127.0.0.1",
               "--endpoint-reconciler-type=none",
               fmt::format("--secure-port={}", port_),
-              "--etcd-servers=" + etcd_url_,
+              "--etcd-servers=" + etcd_api_.endpoint().url,
               "--cert-dir=" + directory,
               "--authorization-mode=RBAC",
               "--token-auth-file=" + directory + "/tokens.csv",

@@ -45,18 +45,21 @@ class ControlPlane {
   Path kubeconfig(const std::string& token) const;
   Path admin_kubeconfig() const { return kubeconfig(api_->endpoint().token); }
 
+  /// Writes objects straight into etcd, like Options::preload. A running API server passes them on to its watchers.
+  void store(const std::function<void(const Store&)>& source) const;
+
   /// Kills the API server. etcd keeps the objects.
   void stop_api_server() { api_server_.reset(); }
   /// Starts it again on the same port, and waits until it is ready.
   void start_api_server();
 
  private:
-  void start_etcd(const Options& options);
+  void start_etcd();
   void start_scheduler(const Document& config);
   void start_controllers();
 
   Scratch files_;
-  std::string etcd_url_;
+  Api etcd_api_;
   std::string admin_token_;
   std::string agent_token_;
   int port_;

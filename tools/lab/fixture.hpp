@@ -19,8 +19,22 @@ class LabTest : public testing::Test {
     lab.wipe();
   }
 
+  /// Starts trimtab with policy_with(plugins) and a short wait for quiet, and waits until it is ready.
+  Agent& start(const Document& plugins, Launch launch = {}) {
+    if (launch.policy.empty()) launch.policy = policy_with(plugins);
+    launch.flags.emplace_back("--balancer.quiet=100ms");
+    Agent& agent = lab.start(launch);
+    agent.await_ready();
+    return agent;
+  }
+
+  /// Waits until the agent reports that it holds a pod for this reason, such as "no_fit".
+  static void await_hold(Agent& agent, const std::string& reason) {
+    agent.await("a hold for " + reason, [&] { return agent.metric("trimtab_holds", "reason=\"" + reason + '"') > 0; });
+  }
+
   /// Waits for `count` evictions in all, then checks that no more follow for a while.
-  void expect_evictions(std::size_t count, Duration calm = 1500ms) {
+  void expect_evictions(std::size_t count, Duration calm = 700ms) {
     eventually([&] { return lab.evictions().size() >= count; });
     eventually([&] { return lab.evictions().size() > count; }, calm);
     Words names;

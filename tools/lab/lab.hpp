@@ -70,6 +70,9 @@ class Lab : public ControlPlane {
   /// Those of them that removed a pod.
   std::vector<Request> evictions();
 
+  /// Forgets the requests so far.
+  void clear_requests() { audit_.clear(); }
+
   /// Kills the agents and removes what a test has made, far faster than a new lab starts.
   void wipe();
 

@@ -1,0 +1,140 @@
+#include "tools/programs/bench/measures.hpp"
+
+#include <algorithm>
+#include <future>
+#include <thread>
+
+#include <fmt/format.h>
+
+namespace trimtab::lab {
+namespace {
+
+constexpr Duration longest_run = 30min;
+constexpr const char* reaction_row = "Taint to first eviction";
+constexpr const char* pass_row = "Start to the end of one pass";
+
+}  // namespace
+
+double Measurer::median_seconds(const std::function<void()>& action) const {
+  std::vector<double> times;
+  while (std::ssize(times) < method_.repeats) {
+    const Time began = now();
+    action();
+    times.push_back(to_seconds(now() - began));
+  }
+  return percentile(times, 0.5);
+}
+
+double Measurer::cores_used(const Agent& agent) const {
+  const Time began = now();
+  const Duration before = agent.cpu_time();
+  std::this_thread::sleep_for(std::chrono::seconds(method_.window));
+  return to_seconds(agent.cpu_time() - before) / to_seconds(now() - began);
+}
+
+void Measurer::record_reactions(Column column, const std::string& name, const std::vector<Duration>& delays) {
+  std::vector<double> seconds;
+  std::ranges::transform(delays, std::back_inserter(seconds), to_seconds);
+  report_.record(column, name + ", median", Unit::seconds, percentile(seconds, 0.5));
+  report_.record(column, name + (delays.size() < 100 ? ", worst" : ", p99"), Unit::seconds, percentile(seconds, 0.99));
+}
+
+void Measurer::one_pass(Column column, Launch launch) {
+  launch.interval = "0";
+  lab_.clear_requests();
+  std::vector<double> cpu;
+  const double wall = median_seconds([&] {
+    Agent& agent = lab_.start(launch);
+    if (agent.wait(longest_run) != 0) throw Error("the pass failed:\n" + agent.log());
+    cpu.push_back(to_seconds(agent.cpu_time()));
+  });
+  if (!lab_.evictions().empty()) throw Error("a pass over a settled cluster evicted " + lab_.evictions()[0].name);
+  report_.record(column, pass_row, Unit::seconds, wall);
+  report_.record(column, "CPU time of one pass", Unit::seconds, percentile(cpu, 0.5));
+}
+
+void Measurer::reactions(Column column, const std::string& name, Agent& agent) {
+  std::vector<Duration> delays;
+  while (std::ssize(delays) < method_.samples) delays.push_back(stimuli_.provoke(agent));
+  record_reactions(column, name, delays);
+}
+
+void Measurer::under_churn(int rate, const std::function<void()>& measure) {
+  std::packaged_task<double(std::stop_token)> task(
+      [&](const std::stop_token& stop) { return stimuli_.churn(rate, stop); });
+  std::future<double> result = task.get_future();
+  {
+    const std::jthread updates(std::move(task));
+    measure();
+  }
+  if (const double reached = result.get(); reached < 0.95 * rate) {
+    report_.note(fmt::format("A run reached only {:.0f} of its {} pod updates a second.", reached, rate));
+  }
+}
+
+void Measurer::descheduler(Column column, const Launch& launch) {
+  if (wants("pass")) one_pass(column, launch);
+  if (std::ranges::none_of(Words{"idle", "reaction", "churn", "busy-reaction", "relist"},
+                           [&](const std::string& measure) { return wants(measure); })) {
+    return;
+  }
+  Agent& agent = lab_.start(launch);
+  // An eviction is the one sign of being up to date that all deschedulers give.
+  stimuli_.provoke(agent);
+  std::this_thread::sleep_for(2s);
+  if (wants("idle")) report_.record(column, "CPU on a quiet cluster", Unit::cores, cores_used(agent));
+  if (wants("reaction")) reactions(column, reaction_row, agent);
+  for (const int rate : {100, 1000}) {
+    if (!wants("churn")) break;
+    under_churn(rate, [&] {
+      report_.record(column, fmt::format("CPU at {} pod updates a second", rate), Unit::cores, cores_used(agent));
+    });
+  }
+  if (wants("busy-reaction")) under_churn(100, [&] { reactions(column, "Taint to eviction during churn", agent); });
+  if (wants("relist")) stimuli_.force_relist(agent);
+  report_.record(column, wants("relist") ? "Peak memory, with a relist" : "Peak memory", Unit::bytes,
+                 static_cast<double>(agent.peak_bytes()));
+  lab_.agents().clear();
+}
+
+void Measurer::limits() {
+  if (wants("reaction")) record_reactions(&Row::limit, reaction_row, stimuli_.provoke_bare_client(method_.samples));
+  if (!wants("pass")) return;
+  report_.record(&Row::limit, pass_row, Unit::seconds, median_seconds([&] {
+    lab_.api().download("/api/v1/pods?resourceVersion=0", "application/vnd.kubernetes.protobuf");
+  }));
+}
+
+void Measurer::commands(const Launch& launch) {
+  if (!wants("commands")) return;
+  const std::string policy = lab_.files().write("policy.yaml", launch.policy);
+  const std::string with_policy = "--policy-config-file=" + policy;
+  const std::string live = "--kubeconfig=" + lab_.admin_kubeconfig().string();
+  const std::string snapshot = lab_.files().path() / "cluster.snapshot";
+  const std::vector<std::pair<std::string, Words>> lines{
+      {"check", {"check", policy}},
+      {"snapshot", {"snapshot", live, snapshot}},
+      {"plan", {"plan", live, with_policy}},
+      {"plan --snapshot", {"plan", "--snapshot=" + snapshot, with_policy}},
+      {"explain --snapshot", {"explain", "node/node-9", "--snapshot=" + snapshot, with_policy}},
+  };
+  for (const auto& [name, arguments] : lines) {
+    Command command{.words = arguments};
+    command.words.insert(command.words.begin(), launch.binary);
+    report_.record(&Row::ours, "trimtab " + name, Unit::seconds, median_seconds([&] {
+      const Outcome outcome = run(command, longest_run);
+      if (outcome.status != 0) throw Error(fmt::format("{} failed:\n{}", name, outcome.errors));
+    }));
+  }
+
+  Launch dry = launch;
+  dry.flags.emplace_back("--dry-run");
+  Agent& agent = lab_.start(dry);
+  agent.await_ready();
+  report_.record(&Row::ours, "A scrape of /metrics", Unit::seconds, median_seconds([&] {
+    if (!agent.get("/metrics").ok()) throw Error("the scrape failed");
+  }));
+  lab_.agents().clear();
+}
+
+}  // namespace trimtab::lab

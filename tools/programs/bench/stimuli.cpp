@@ -1,0 +1,145 @@
+#include "tools/programs/bench/stimuli.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <thread>
+
+#include <fmt/format.h>
+
+namespace trimtab::lab {
+namespace {
+
+/// Long enough for a periodic tool's slowest cycle.
+constexpr Duration longest_reaction = 15min;
+
+Time first_arrival(const std::vector<Request>& requests) {
+  return std::ranges::min(requests, {}, &Request::arrived).arrived;
+}
+
+}  // namespace
+
+Stimuli::Stimuli(Lab& lab, Population population)
+    : lab_(lab),
+      drainable_(population.drainable.begin(), population.drainable.end()),
+      resident_(std::move(population.resident)) {}
+
+Duration Stimuli::provoke(Agent& agent) {
+  const std::string node = drainable_.front();
+  drainable_.pop_front();
+  // Pacing recovers, and the taint falls anywhere in a periodic tool's cycle.
+  std::this_thread::sleep_for(500ms + Duration(random_() % 1'000'000));
+  lab_.clear_requests();
+  const Time began = now();
+  lab_.taint(node);
+  std::this_thread::sleep_for(30ms);  // Keeps our polling out of a fast reaction's way.
+  agent.await("an eviction from " + node, [&] { return !lab_.evictions().empty(); }, longest_reaction);
+  lab_.untaint(node);
+  await("the evictions to end", [&] { return now() - lab_.evictions().back().arrived > 300ms; }, longest_reaction);
+  const Time first = first_arrival(lab_.evictions());
+  if (first < began) throw Error("a pod was evicted without cause, so the reaction cannot be timed");
+  replace_evicted_pods(node);
+  return first - began;
+}
+
+/// The successors go to a new twin of the node, where they break no rule that they kept before.
+void Stimuli::replace_evicted_pods(const std::string& node) {
+  const Api& api = lab_.api();
+  Json twin = api.get("/api/v1/nodes/" + node);
+  const std::string twin_name = fmt::format("twin-{}", ++stand_ins_);
+  twin["metadata"] = {{"name", twin_name}, {"labels", twin["metadata"]["labels"]}};
+  twin["metadata"]["labels"]["kubernetes.io/hostname"] = twin_name;
+  api.create(twin);
+  drainable_.push_back(twin_name);
+
+  for (const Request& eviction : lab_.evictions()) {
+    const std::string path = fmt::format("/api/v1/namespaces/{}/pods/{}", eviction.space, eviction.name);
+    const Reply found = api.send("GET", path);
+    if (found.status == 404) continue;  // It was evicted twice.
+    Json pod = Json::parse(found.body);
+    if (node_of(pod) == twin_name) continue;
+    if (node_of(pod) != node) throw Error(fmt::format("{} was evicted from an untainted node", eviction.name));
+    api.remove(path, "gracePeriodSeconds: 0");
+    for (const char* key :
+         {"uid", "resourceVersion", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds"}) {
+      pod["metadata"].erase(key);
+    }
+    if (text(pod, "/metadata/ownerReferences/0/kind") != "StatefulSet") pod["metadata"].erase("name");
+    pod["spec"]["nodeName"] = twin_name;
+    api.patch(pod_path(api.create(pod)) + "/status", Json{{"status", running_status(pod, now())}});
+  }
+}
+
+std::vector<Duration> Stimuli::provoke_bare_client(int samples) {
+  Endpoint endpoint = lab_.api().endpoint();
+  endpoint.token = lab_.agent_token();
+  const Api client(endpoint);
+  const std::string node = drainable_.front();
+  const std::string path = pod_path(resident_.at(0));
+  Json eviction = Document("{apiVersion: policy/v1, kind: Eviction}").value;
+  eviction["metadata"]["name"] = name_of(resident_.at(0));
+  client.get(path);  // Opens the connection.
+
+  std::atomic<bool> watching = false;
+  const Api::Watch watch =
+      client.watch("/api/v1/nodes?fieldSelector=metadata.name%3D" + node, [&](auto&, const Json& seen) {
+        watching = true;
+        if (!field(seen, "/spec/taints").is_null()) client.send("POST", path + "/eviction?dryRun=All", eviction);
+      });
+  await("the watch of " + node, [&] { return watching.load(); });
+
+  std::vector<Duration> delays;
+  while (std::ssize(delays) < samples) {
+    std::this_thread::sleep_for(500ms);
+    lab_.clear_requests();
+    const Time began = now();
+    lab_.taint(node);
+    std::this_thread::sleep_for(30ms);
+    await("the bare client's eviction", [&] { return !lab_.requests().empty(); });
+    delays.push_back(first_arrival(lab_.requests()) - began);
+    lab_.untaint(node);
+  }
+  return delays;
+}
+
+/// Half of the updates change a field that deschedulers read, and half one that they do not.
+void Stimuli::update_pods(int count) {
+  lab_.store([&](const Store& store) {
+    for (int done = 0; done < count; ++done, ++updates_) {
+      Json& pod = resident_[updates_ % resident_.size()];
+      if (updates_ % 2 == 0) {
+        Json& restarts = pod["status"]["containerStatuses"][0]["restartCount"];
+        restarts = (restarts.get<int>() + 1) % 50;
+      } else {
+        pod["metadata"]["annotations"]["example.com/heartbeat"] = std::to_string(updates_);
+      }
+      store(pod);
+    }
+  });
+}
+
+double Stimuli::churn(int rate, const std::stop_token& stop) {
+  constexpr int ticks_a_second = 100;
+  const Time began = now();
+  const std::size_t before = updates_;
+  for (Time tick = began; !stop.stop_requested(); std::this_thread::sleep_until(tick)) {
+    update_pods(rate / ticks_a_second);
+    tick += Duration(1s) / ticks_a_second;
+  }
+  return static_cast<double>(updates_ - before) / to_seconds(now() - began);
+}
+
+void Stimuli::force_relist(Agent& agent) {
+  lab_.stop_api_server();
+  lab_.clear_requests();
+  update_pods(2);
+  lab_.start_api_server();
+  const auto listed = [&] {
+    return std::ranges::any_of(lab_.requests(), [](const Request& request) {
+      return request.verb == "list" && request.resource == "pods" && request.status == 200;
+    });
+  };
+  agent.await("the pods to be listed again", listed, longest_reaction);
+  provoke(agent);
+}
+
+}  // namespace trimtab::lab

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+#include <random>
+#include <stop_token>
+
+#include "tools/lab/lab.hpp"
+#include "tools/programs/bench/shapes.hpp"
+
+namespace trimtab::lab {
+
+/// What the benchmark does to a cluster that has neither scheduler nor controllers. Each leaves it settled.
+class Stimuli {
+ public:
+  Stimuli(Lab& lab, Population population);
+
+  /// Taints a node, and returns the time until the agent's first eviction reached the API server.
+  Duration provoke(Agent& agent);
+  /// The same for a client that only watches nodes and posts an eviction it has prepared.
+  std::vector<Duration> provoke_bare_client(int samples);
+
+  /// Updates `rate` pods a second until stopped, and returns the rate that it reached. May run on another thread.
+  double churn(int rate, const std::stop_token& stop);
+  /// Restarts the API server and moves the cluster on meanwhile, so that watchers have to list again.
+  void force_relist(Agent& agent);
+
+ private:
+  void update_pods(int count);
+  void replace_evicted_pods(const std::string& node);
+
+  Lab& lab_;
+  std::deque<std::string> drainable_;
+  std::vector<Json> resident_;
+  std::size_t updates_ = 0;
+  int stand_ins_ = 0;
+  std::mt19937 random_{1};
+};
+
+}  // namespace trimtab::lab
