@@ -1,0 +1,73 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "core/cluster/cluster.hpp"
+#include "core/engine/pipeline.hpp"
+#include "core/placement/placement.hpp"
+#include "tests/support/builders.hpp"
+
+namespace trimtab::test {
+
+Policy policy_of(std::vector<StrategyArgs> strategies, const std::function<void(Policy&)>& edit = {});
+LoadBalanceArgs cpu_between(double low, double high);
+
+/// The pipeline in virtual time, against a cluster that answers at once and replaces each evicted pod.
+class World {
+ public:
+  void put(const Object& object) { change({object}); }
+  void remove(const Object& object) { change({object, true}); }
+  void add_nodes(std::initializer_list<std::string_view> names);
+  /// Pods named `<app>-<number>`.
+  void add_pods(std::string_view app, int count, std::string_view node, const Interned<PodSpec>& spec = make_spec(100),
+                const std::function<void(Pod&)>& edit = {});
+  void edit_node(std::string_view name, const std::function<void(Node&)>& edit);
+  void taint(std::string_view node, std::string_view key = "maintenance",
+             TaintEffect effect = TaintEffect::no_schedule);
+  void untaint(std::string_view node);
+  PodPtr pod(std::string_view name) const { return truth_.pod(Uid::of({"pod", name})); }
+
+  /// Starts a new agent, which inherits what the last one stored.
+  void start(Policy policy);
+  void measure(const UsageBatch& batch) { pipeline_->apply(batch, now); }
+  /// Returns how many pods were evicted meanwhile.
+  std::size_t run(Duration span = 30s);
+
+  Balancer& balancer() { return pipeline_->balancer(); }
+  /// How many of the app's pods each node has, in the order of the nodes' names.
+  std::vector<int> spread_of(std::string_view app) const;
+  /// The distinct reasons of the present holds.
+  std::vector<HoldReason> hold_reasons();
+  bool any_steering_taint() const;
+
+  Tuning tuning;
+  Rights rights{.patch_nodes = true, .store_memory = true};
+  Time now = start_time;
+  Duration ready_after = 1s;
+  /// Overrides the scheduler.
+  std::string forced_node;
+  /// Answers to the next removals, which then have no effect.
+  std::vector<CommandResult::Status> refusals;
+  std::vector<Move> evicted;
+  std::vector<MoveEnded> ended;
+  std::vector<RecordEvent> events;
+  std::size_t removals_asked = 0;
+  Memory memory;
+
+ private:
+  void change(const Change& news);
+  CommandResult::Status execute(const Action& action);
+  void replace(const PodPtr& victim);
+
+  Cluster truth_;
+  Placement scheduler_{truth_, {SchedulerProfile{}}};
+  std::map<Uid, Object> objects_;
+  std::unique_ptr<Pipeline> pipeline_;
+  std::multimap<Time, PodPtr> starting_;
+  std::map<std::string, int, std::less<>> made_;
+};
+
+}  // namespace trimtab::test
