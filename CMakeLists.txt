@@ -22,7 +22,7 @@ trimtab_library(adapters adapters)
 target_link_libraries(
   trimtab_adapters
   PUBLIC trimtab_yaml spdlog::spdlog prometheus-cpp::core nlohmann_json::nlohmann_json
-  PRIVATE CURL::libcurl OpenSSL::SSL simdjson::simdjson yaml-cpp PkgConfig::httplib Threads::Threads)
+  PRIVATE CURL::libcurl OpenSSL::SSL simdjson::simdjson PkgConfig::httplib Threads::Threads)
 
 trimtab_library(actors actors)
 target_link_libraries(trimtab_actors PUBLIC trimtab_adapters trimtab_config ${CAF_CORE} Threads::Threads)

@@ -8,7 +8,7 @@ target_link_libraries(trimtab PRIVATE trimtab_commands)
 
 if(TRIMTAB_TESTS)
   trimtab_library(lab tools/lab)
-  target_link_libraries(trimtab_lab PUBLIC trimtab_adapters PRIVATE yaml-cpp)
+  target_link_libraries(trimtab_lab PUBLIC trimtab_adapters PRIVATE PkgConfig::httplib yaml-cpp)
   target_compile_definitions(trimtab_lab PRIVATE TRIMTAB_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
   foreach(program demo bench)

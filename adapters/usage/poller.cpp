@@ -49,13 +49,14 @@ class Poller final : public kube::Task {
     splitter_.emplace([this](std::string_view text) { return take(text, false); },
                       [this](std::string_view text) { return take(text, true); },
                       step().prometheus ? wire::ItemsAt{"result", 3} : wire::ItemsAt{});
-    next_.hold(connection_.client().stream(*std::move(request),
-                                           {.on_data =
-                                                [this](std::string_view bytes) {
-                                                  if (const Result<> fed = splitter_->feed(bytes); !fed)
-                                                    fail(fed.error() + "; check the address");
-                                                },
-                                            .on_end = [this](const http::Reply& reply) { end_step(reply); }}));
+    next_.hold(connection_.client().stream(
+        *std::move(request),
+        {.on_data =
+             [this](std::string_view bytes) {
+               if (const Result<> fed = splitter_->feed(bytes); !fed)
+                 fail(fed.error() + (step().prometheus ? "; expected Prometheus's answer with an instant vector" : ""));
+             },
+         .on_end = [this](const http::Reply& reply) { end_step(reply); }}));
   }
 
   Result<> take(std::string_view text, bool is_item) {

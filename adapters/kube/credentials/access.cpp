@@ -1,9 +1,6 @@
 #include "adapters/kube/credentials/access.hpp"
 
-#include <array>
 #include <cstdlib>
-#include <cstring>
-#include <fstream>
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
@@ -11,11 +8,10 @@
 #include <fmt/format.h>
 
 #include "adapters/kube/credentials/kubeconfig.hpp"
+#include "yaml/tree.hpp"
 
 namespace trimtab::kube {
 namespace {
-
-constexpr std::size_t max_file_mib = 16;
 
 std::string variable(const char* name) {
   const char* value = std::getenv(name);
@@ -80,28 +76,10 @@ std::string basic_authorization(std::string_view user, std::string_view password
   return "Basic " + absl::Base64Escape(fmt::format("{}:{}", user, password));
 }
 
-Result<std::string> read_small_file(const std::filesystem::path& path, std::string_view what) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 4096> block{};
-  while (file) {
-    file.read(block.data(), block.size());
-    text.append(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (text.size() > max_file_mib << 20) {
-      return failure(fmt::format("the {} {} is larger than {} MiB; check the path", what, path.string(), max_file_mib));
-    }
-  }
-  if (!file.eof()) {
-    return failure(fmt::format("cannot read the {} {}: {}; check the path and its permissions", what, path.string(),
-                               std::strerror(errno)));
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  return text;
-}
-
 Result<std::string> read_trimmed(const std::filesystem::path& path, std::string_view what) {
-  auto text = read_small_file(path, what);
-  if (!text) return text;
+  Result<std::string> text = yaml::read_file(path);
+  if (!text) return failure(fmt::format("{}: {}", what, text.error()));
+  if (text->starts_with("\xEF\xBB\xBF")) text->erase(0, 3);
   absl::StripAsciiWhitespace(&*text);
   if (text->empty()) return failure(fmt::format("the {} {} is empty; check the path", what, path.string()));
   return text;

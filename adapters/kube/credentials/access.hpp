@@ -70,9 +70,7 @@ Result<Access> find_cluster(const ClusterSearch& search);
 /// The value of an Authorization header for basic authentication.
 std::string basic_authorization(std::string_view user, std::string_view password);
 
-/// A text file without its byte order mark. `what` names it in the error.
-Result<std::string> read_small_file(const std::filesystem::path& path, std::string_view what);
-/// The same without surrounding white space, for a file that holds one value.
+/// A file that holds one value, without a byte order mark or surrounding white space. `what` names it in the error.
 Result<std::string> read_trimmed(const std::filesystem::path& path, std::string_view what);
 
 }  // namespace trimtab::kube

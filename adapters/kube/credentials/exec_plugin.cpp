@@ -6,7 +6,6 @@
 #include <map>
 
 #include <absl/cleanup/cleanup.h>
-#include <absl/time/time.h>
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -14,6 +13,8 @@
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#include "core/text/timestamp.hpp"
 
 namespace trimtab::kube {
 namespace {
@@ -123,11 +124,9 @@ Result<ExecCredential> parse_credential(const std::string& text, const std::stri
     return failure("gave neither a token nor a certificate with its key; log in again");
   }
   if (const std::string expiry = field("/status/expirationTimestamp"); !expiry.empty()) {
-    absl::Time at;
-    if (!absl::ParseTime(absl::RFC3339_full, expiry, &at, nullptr)) {
-      return failure("gave an expirationTimestamp that is not RFC 3339; update the plugin");
-    }
-    credential.expiry = Time(Duration(absl::ToUnixMicros(at)));
+    const Result<Time> at = parse_timestamp(expiry);
+    if (!at) return failure("gave an expirationTimestamp that is not RFC 3339; update the plugin");
+    credential.expiry = *at;
   }
   return credential;
 }

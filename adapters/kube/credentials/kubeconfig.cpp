@@ -1,5 +1,6 @@
 #include "adapters/kube/credentials/kubeconfig.hpp"
 
+#include <list>
 #include <map>
 #include <set>
 #include <stdexcept>
@@ -9,18 +10,14 @@
 #include <absl/strings/match.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <nlohmann/json.hpp>
-#include <yaml-cpp/yaml.h>
 
 #include "adapters/http/url.hpp"
+#include "yaml/tree.hpp"
 
 namespace trimtab::kube {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Aliases can make a small file endless, so every walk that follows them has a budget of nodes.
-constexpr int max_walked_nodes = 1000;
 
 struct BadKubeconfig : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -30,10 +27,11 @@ struct BadKubeconfig : std::runtime_error {
 /// a value, since it may be a secret.
 class Entry {
  public:
-  Entry(const YAML::Node& node, fs::path file, std::string name, int line)
-      : node_(node), file_(std::move(file)), name_(std::move(name)), line_(line) {}
+  Entry(const yaml::Node& node, const fs::path& file, std::string name, int line)
+      : node_(node), file_(file), name_(std::move(name)), line_(line) {}
 
-  explicit operator bool() const { return !node_.IsNull(); }
+  explicit operator bool() const { return !node_.is_null(); }
+  const yaml::Node& node() const { return node_; }
   const fs::path& file() const { return file_; }
 
   [[noreturn]] void reject(std::string_view problem) const {
@@ -41,54 +39,32 @@ class Entry {
   }
 
   Entry operator[](const std::string& key) const {
-    for (const Entry& member : members()) {
-      if (member.name_ == key) return member;
-      if (absl::EqualsIgnoreCase(member.name_, key)) member.reject(fmt::format("must be spelled {}", key));
+    if (*this && !node_.is_map()) reject("must be a mapping of keys to values");
+    const yaml::Node& value = node_[key];
+    for (const yaml::Node& member : node_.children) {
+      if (&member == &value || !absl::EqualsIgnoreCase(member.key, key)) continue;
+      Entry(member, file_, member.key, member.line)
+          .reject(member.key == key ? "is given twice; remove one" : "must be spelled " + key);
     }
-    return {YAML::Node(), file_, key, line_};
+    return {value, file_, key, value.line != 0 ? value.line : line_};
   }
-
-  /// A mapping's members, its own before those it merges in.
-  std::vector<Entry> members() const {
-    std::vector<Entry> all;
-    std::vector<Entry> sources{*this};
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (sources.size() > max_walked_nodes) reject("merges too many mappings");
-      const YAML::Node source = sources[i].node_;
-      if (!source.IsNull() && !source.IsMap()) reject("must be a mapping of keys to values");
-      std::set<std::string> seen;
-      for (const auto& pair : source) {
-        const Entry member(pair.second, file_, pair.first.Scalar(), pair.first.Mark().line + 1);
-        if (!seen.insert(member.name_).second) member.reject("is given twice; remove one");
-        if (member.name_ != "<<") {
-          all.push_back(member);
-        } else if (member.node_.IsSequence()) {
-          for (const Entry& item : member.items()) sources.push_back(item);
-        } else {
-          sources.push_back(member);
-        }
-      }
-    }
-    return all;
-  }
-  const std::string& name() const { return name_; }
 
   std::vector<Entry> items() const {
-    if (*this && !node_.IsSequence()) reject("must be a list");
+    if (*this && !node_.is_list()) reject("must be a list");
     std::vector<Entry> all;
-    for (const YAML::Node& item : node_) all.emplace_back(item, file_, "an item of " + name_, item.Mark().line + 1);
+    all.reserve(node_.children.size());
+    for (const yaml::Node& item : node_.children) all.emplace_back(item, file_, "an item of " + name_, item.line);
     return all;
   }
 
   std::string text() const {
-    if (*this && !node_.IsScalar()) reject("must be a single value");
-    return *this ? node_.Scalar() : "";
+    if (*this && !node_.is_scalar()) reject("must be a single value");
+    return *this ? node_.text : "";
   }
 
   bool flag() const {
-    bool value = false;
-    if (*this && !YAML::convert<bool>::decode(node_, value)) reject("must be true or false");
-    return value;
+    if (*this && !node_.as_bool()) reject("must be true or false");
+    return node_.as_bool().value_or(false);
   }
 
   /// Relative to the file that names it.
@@ -102,22 +78,9 @@ class Entry {
     return decoded;
   }
 
-  nlohmann::json json(int& budget) const {
-    if (--budget < 0) reject("is too large");
-    if (node_.IsSequence() || node_.IsMap()) {
-      auto all = node_.IsMap() ? nlohmann::json::object() : nlohmann::json::array();
-      for (const Entry& part : node_.IsMap() ? members() : items()) {
-        (node_.IsMap() ? all[part.name_] : all.emplace_back()) = part.json(budget);
-      }
-      return all;
-    }
-    const auto plain = nlohmann::json::parse(*this ? text() : "null", nullptr, false);
-    return node_.Tag() == "!" || plain.is_discarded() ? nlohmann::json(text()) : plain;
-  }
-
  private:
-  YAML::Node node_;
-  fs::path file_;
+  const yaml::Node& node_;
+  const fs::path& file_;
   std::string name_;
   int line_;
 };
@@ -151,15 +114,15 @@ class Catalogue {
   std::map<std::string, Entry> entries_;
 };
 
-Entry load_kubeconfig(const fs::path& file) {
-  const auto text = read_small_file(file, "kubeconfig");
-  if (!text) throw BadKubeconfig(text.error());
-  try {
-    return {YAML::Load(*text), file, "the kubeconfig", 1};
-  } catch (const YAML::Exception& error) {
-    throw BadKubeconfig(fmt::format("{}:{}: the kubeconfig is not valid YAML: {}", file.string(), error.mark.line + 1,
-                                    error.msg.substr(0, error.msg.find(':'))));
+yaml::Node load_kubeconfig(const fs::path& file) {
+  const Result<std::string> text = yaml::read_file(file);
+  if (!text) throw BadKubeconfig("kubeconfig: " + text.error());
+  yaml::Documents documents = yaml::parse(*text);
+  if (!documents) {
+    throw BadKubeconfig(fmt::format("{}:{}: the kubeconfig cannot be read: {}", file.string(), documents.error().line,
+                                    documents.error().message));
   }
+  return documents->empty() ? yaml::Node() : std::move(documents->front());  // kubectl, too, reads only one.
 }
 
 /// Reads `key` or `key-data`.
@@ -197,20 +160,19 @@ void read_cluster(const Entry& cluster, Access& access) {
 }
 
 std::string cluster_info(const Entry& cluster, const Access& access) {
-  nlohmann::json info{{"server", access.endpoint.url}};
+  yaml::Node info = yaml::Node::map();
+  info.set("server", yaml::Node::string(access.endpoint.url));
   for (const char* key : {"tls-server-name", "proxy-url"}) {
-    if (cluster[key]) info[key] = cluster[key].text();
+    if (cluster[key]) info.set(key, yaml::Node::string(cluster[key].text()));
   }
-  if (access.endpoint.insecure_skip_verify) info["insecure-skip-tls-verify"] = true;
-  const std::string ca =
-      access.ca_file.empty() ? access.endpoint.ca : read_small_file(access.ca_file, "CA").value_or("");
-  if (!ca.empty()) info["certificate-authority-data"] = absl::Base64Escape(ca);
+  if (access.endpoint.insecure_skip_verify) info.set("insecure-skip-tls-verify", yaml::Node::plain("true"));
+  const std::string ca = access.ca_file.empty() ? access.endpoint.ca : yaml::read_file(access.ca_file).value_or("");
+  if (!ca.empty()) info.set("certificate-authority-data", yaml::Node::string(absl::Base64Escape(ca)));
   for (const Entry& extension : cluster["extensions"].items()) {
-    if (extension["name"].text() != "client.authentication.k8s.io/exec") continue;
-    int budget = max_walked_nodes;
-    info["config"] = extension["extension"].json(budget);
+    if (extension["name"].text() == "client.authentication.k8s.io/exec")
+      info.set("config", extension["extension"].node());
   }
-  return info.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return yaml::to_json(info);
 }
 
 ExecPlugin read_exec(const Entry& exec) {
@@ -235,9 +197,9 @@ void read_impersonation(const Entry& user, std::vector<std::string>& headers) {
   if (!user["as"].text().empty()) headers.push_back("Impersonate-User: " + user["as"].text());
   if (!user["as-uid"].text().empty()) headers.push_back("Impersonate-Uid: " + user["as-uid"].text());
   for (const Entry& group : user["as-groups"].items()) headers.push_back("Impersonate-Group: " + group.text());
-  for (const Entry& extra : user["as-user-extra"].members()) {
-    for (const Entry& value : extra.items()) {
-      headers.push_back(fmt::format("Impersonate-Extra-{}: {}", http::escape(extra.name()), value.text()));
+  for (const yaml::Node& extra : user["as-user-extra"].node().children) {
+    for (const Entry& value : user["as-user-extra"][extra.key].items()) {
+      headers.push_back(fmt::format("Impersonate-Extra-{}: {}", http::escape(extra.key), value.text()));
     }
   }
 }
@@ -278,10 +240,12 @@ Result<Access> read_kubeconfigs(const std::vector<fs::path>& files, const std::s
   Catalogue clusters("cluster");
   Catalogue users("user");
   Catalogue contexts("context");
+  const yaml::Node wanted = yaml::Node::string(context);
+  std::list<yaml::Node> documents;
   std::optional<Entry> choice;
-  if (!context.empty()) choice.emplace(YAML::Node(context), files.front(), "the context", 1);
+  if (!context.empty()) choice.emplace(wanted, files.front(), "the context", 1);
   for (const fs::path& file : files) {
-    const Entry root = load_kubeconfig(file);
+    const Entry root(documents.emplace_back(load_kubeconfig(file)), file, "the kubeconfig", 1);
     for (Catalogue* catalogue : {&clusters, &users, &contexts}) catalogue->add(root);
     if (!choice && !root["current-context"].text().empty()) choice.emplace(root["current-context"]);
   }

@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include "adapters/kube/api/credit.hpp"
+#include "tests/adapters/kube/stand_in.hpp"
+
+namespace trimtab::test {
+namespace {
+
+std::string node(const std::string& name, int version) {
+  return fmt::format(R"({{"metadata": {{"name": "{0}", "uid": "{0}", "resourceVersion": "{1}"}}}})", name, version);
+}
+std::string list(const std::string& items, int version, const std::string& next = "") {
+  return fmt::format(R"({{"metadata": {{"resourceVersion": "{}", "continue": "{}"}}, "items": [{}]}})", version, next,
+                     items);
+}
+std::string event(const std::string& type, const std::string& object) {
+  return fmt::format("{{\"type\": \"{}\", \"object\": {}}}\n", type, object);
+}
+
+class Reflector : public StandIn {
+ protected:
+  Mirror mirror(std::vector<Answer> answers, bool keep_credit = false) {
+    script("/api/v1/nodes", std::move(answers));
+    start();
+    return {*kube::connect(options).value(), Kind::nodes, keep_credit};
+  }
+
+  /// Each request as `list|watch <resourceVersion><continue> <resourceVersionMatch>`.
+  std::vector<std::string> asked() const {
+    std::vector<std::string> lines;
+    for (const httplib::Request& request : requests.all()) {
+      lines.push_back(fmt::format("{} {}{} {}", request.has_param("watch") ? "watch" : "list",
+                                  request.get_param_value("resourceVersion"), request.get_param_value("continue"),
+                                  request.get_param_value("resourceVersionMatch")));
+    }
+    return lines;
+  }
+};
+
+TEST_F(Reflector, NeverGoesBackInTime) {
+  const Mirror nodes = mirror({
+      {list(node("a", 1), 5, "p&2")},
+      {list(node("b", 2), 5)},
+      {event("ADDED", node("c", 6)) + event("BOOKMARK", R"({"metadata": {"resourceVersion": "9"}})") +
+       R"({"type": "ADD)"},
+      {event("ERROR", R"({"code": 410, "message": "too old"})")},
+      {R"({"message": "Timeout: Too large resource version: 9, current: 7"})", 504},
+      {list(node("b", 2), 20)},
+      {.open = true},
+  });
+  ASSERT_TRUE(eventually([&] { return asked().size() == 7 && nodes.shows({"b"}); }));
+  EXPECT_THAT(asked(), testing::ElementsAre("list 0 ", "list p&2 ", "watch 5 ", "watch 9 ", "list 9 NotOlderThan",
+                                            "list  ", "watch 20 "));
+  EXPECT_EQ(nodes.view().lists, 2);
+}
+
+TEST_F(Reflector, WaitsAsLongAsTheServerAsks) {
+  const auto began = std::chrono::steady_clock::now();
+  const Mirror nodes = mirror({{"slow\x1b[2J down", 429}, {list("", 5)}, {.open = true}});
+  ASSERT_TRUE(eventually([&] { return nodes.shows({}); }));
+  EXPECT_GE(std::chrono::steady_clock::now() - began, 1s);
+  EXPECT_EQ(nodes.view().problems, "cannot list nodes: slow\\x1b[2J down (HTTP 429)\n");
+}
+
+TEST_F(Reflector, AMomentOfDenialDoesNotHideWhatWasVisible) {
+  const Mirror nodes = mirror({{list(node("a", 1), 5)}, {"no", 403}});
+  ASSERT_TRUE(eventually([&] { return asked().size() >= 3; }));
+  EXPECT_EQ(nodes.view().sight, Sight::broken);
+}
+
+TEST_F(Reflector, ABodyThatIsNoListIsNotAnEmptyCluster) {
+  const Mirror nodes = mirror({{""}, {"<html>"}, {"{}"}});
+  ASSERT_TRUE(eventually([&] { return asked().size() >= 4; }));
+  EXPECT_EQ(nodes.view().lists, 0);
+}
+
+TEST_F(Reflector, WaitsForASlowReceiverAndLosesNothing) {
+  constexpr int count = 2 * kube::Credit::limit;
+  std::string items = node("0", 1);
+  for (int index = 1; index < count; ++index) items += "," + node(std::to_string(index), 1);
+  Mirror nodes = mirror({{list(items, 5)}, {.open = true}}, true);
+  ASSERT_TRUE(eventually([&] { return nodes.view().changes >= kube::Credit::limit; }));
+  EXPECT_FALSE(eventually([&] { return nodes.view().changes == count; }, 500ms));
+  EXPECT_TRUE(eventually([&] {
+    nodes.return_credit();
+    return nodes.view().lists == 1;
+  }));
+  EXPECT_EQ(nodes.view().changes, count);
+}
+
+TEST_F(Reflector, AWatchThatOutrunsItsReceiverResumesWhereItStopped) {
+  std::string events;
+  for (std::size_t index = 1; index <= 2 * kube::Credit::limit; ++index)
+    events += event("MODIFIED", node("a", static_cast<int>(index)));
+  Mirror nodes = mirror({{list("", 0)}, {events, 200, true}, {.open = true}}, true);
+  ASSERT_TRUE(eventually([&] { return nodes.view().problems.contains("faster than they are handled"); }));
+  const std::size_t delivered = nodes.view().changes;
+  EXPECT_LT(delivered, 2 * kube::Credit::limit);
+  nodes.return_credit();
+  ASSERT_TRUE(eventually([&] { return nodes.shows({"a"}); }));
+  EXPECT_EQ(asked().back(), fmt::format("watch {} ", delivered));
+}
+
+}  // namespace
+}  // namespace trimtab::test

@@ -1,0 +1,81 @@
+#include "tests/e2e/client/fixture.hpp"
+
+namespace trimtab::lab {
+namespace {
+
+using Streams = PortTest;
+
+TEST_F(Streams, EveryKindIsListedAndWatched) {
+  std::list<Mirror> mirrors;
+  for (const KindInfo& kind : all_kinds()) mirrors.emplace_back(*cluster, kind.kind);
+  await("all watches",
+        [&] { return std::ranges::count(lab.requests(), "watch", &Request::verb) == std::ssize(mirrors); });
+  lab.add_nodes({"a"});
+  lab.deploy({.name = "web", .on = {"a", "a"}});
+  lab.api().remove("/api/v1/nodes/a");
+  EXPECT_TRUE(eventually([&] { return mirrors.front().shows({"web-first-0", "web-first-1"}); }));
+  EXPECT_TRUE(eventually([&] { return std::next(mirrors.begin())->view().changes == 2; }));
+  for (const Mirror& mirror : mirrors) {
+    EXPECT_EQ(mirror.view().problems, "");
+    EXPECT_EQ(mirror.view().lists, 1);
+  }
+}
+
+TEST_F(Streams, ADroppedWatchResumesWithoutAList) {
+  lab.add_nodes({"a", "b"});
+  const Mirror nodes(*cluster, Kind::nodes);
+  await("the list", [&] { return nodes.shows({"a", "b"}); });
+  proxy.disconnect();
+  await("the fault to be reported", [&] { return nodes.view().sight == Sight::broken; });
+  lab.api().remove("/api/v1/nodes/a");
+  proxy.restore();
+  EXPECT_TRUE(eventually([&] { return nodes.shows({"b"}); }));
+  EXPECT_EQ(nodes.view().lists, 1);
+}
+
+TEST_F(Streams, ASilentConnectionIsReplaced) {
+  options.heartbeat = 1s;
+  const Mirror nodes(*kube::connect(options).value(), Kind::nodes);
+  await("the watch", [&] { return std::ranges::count(lab.requests(), "watch", &Request::verb) > 0; });
+  proxy.silence();
+  lab.add_nodes({"a"});
+  EXPECT_TRUE(eventually([&] { return nodes.shows({"a"}); }));
+  EXPECT_THAT(nodes.view().problems, HasSubstr("cannot watch nodes"));
+}
+
+TEST_F(Streams, AListCutInHalfIsNeverTakenForWhole) {
+  for (const char* name : {"a", "b", "c"}) {
+    lab.add_node({.name = name, .patch = Json{{"metadata", {{"annotations", {{"bulk", std::string(100'000, 'x')}}}}}}});
+  }
+  await("the cache", [&] { return lab.api().get("/api/v1/nodes?resourceVersion=0")["items"].size() == 3; });
+  proxy.cut_after(150'000);
+  const Kind kinds[] = {Kind::nodes};
+  EXPECT_THAT(kube::list_once(options, kinds).error(), HasSubstr("cannot list nodes"));
+  proxy.cut_after(150'000);
+  const Mirror nodes(*cluster, Kind::nodes);
+  EXPECT_TRUE(eventually([&] { return nodes.shows({"a", "b", "c"}); }));
+  EXPECT_THAT(nodes.view().problems, HasSubstr("cannot list nodes"));
+  EXPECT_EQ(nodes.view().lists, 1);
+}
+
+TEST_F(Streams, ARotatedTokenIsPickedUp) {
+  proxy.set_token("expired-secret");
+  const Mirror nodes(*kube::connect(options).value(), Kind::nodes);
+  await("the refusal", [&] { return nodes.view().problems.contains("did not accept the credentials"); });
+  proxy.set_token(lab.agent_token());
+  EXPECT_TRUE(eventually([&] { return nodes.shows({}); }));
+  EXPECT_THAT(nodes.view().problems, testing::Not(HasSubstr("expired-secret")));
+}
+
+TEST_F(Streams, WhatRbacForbidsIsHiddenAndNamed) {
+  const Kind kinds[] = {Kind::namespaces, Kind::deployments};
+  const auto listings =
+      kube::list_once({.kubeconfig = lab.kubeconfig(lab.token_with(upstream_rules()))}, kinds).value();
+  EXPECT_EQ(listings[0].sight, Sight::current);
+  EXPECT_THAT(listings[0].objects, testing::Not(testing::IsEmpty()));
+  EXPECT_EQ(listings[1].sight, Sight::hidden);
+  EXPECT_THAT(listings[1].problem, HasSubstr(R"(cannot list resource "deployments" in API group "apps")"));
+}
+
+}  // namespace
+}  // namespace trimtab::lab

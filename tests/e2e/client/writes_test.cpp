@@ -1,0 +1,121 @@
+#include "tests/e2e/client/fixture.hpp"
+
+namespace trimtab::lab {
+namespace {
+
+using Method = RemovalOptions::Method;
+
+class Writes : public PortTest {
+ protected:
+  Writes() { lab.add_nodes({"a"}); }
+
+  static Result<Inheritance> inherit(ClusterPort& port, bool read_only = false) {
+    const auto result = std::make_shared<std::promise<Result<Inheritance>>>();
+    port.inherit(read_only, [result](Result<Inheritance> found) { result->set_value(std::move(found)); });
+    return result->get_future().get();
+  }
+};
+
+TEST_F(Writes, EachWayToRemoveAPodSparesItsNamesake) {
+  for (const Method method : {Method::evict, Method::delete_pod, Method::soft_evict}) {
+    const PodPtr pod = add_pod("pod" + std::to_string(static_cast<int>(method)));
+    auto namesake = std::make_shared<Pod>(*pod);
+    namesake->uid = Uid::of({"earlier"});
+    const auto touched = [&] {
+      const std::vector<Json> left = lab.pods(pod->name);
+      return left.empty() ||
+             field(left[0], "/metadata/annotations").contains("scheduling.koordinator.sh/soft-eviction");
+    };
+    const CommandResult refusal = perform(*cluster, RemovePod{{namesake}, {method}});
+    EXPECT_EQ(refusal.status, Status::gone) << refusal.message;
+    EXPECT_FALSE(touched());
+    EXPECT_EQ(perform(*cluster, RemovePod{{pod}, {method}}).status, Status::done);
+    EXPECT_TRUE(touched());
+  }
+  EXPECT_EQ(lab.evictions().size(), 2);
+}
+
+TEST_F(Writes, ABudgetRefusesAndRbacForbids) {
+  const PodPtr pod = add_pod("web");
+  lab.add_budget("web", "minAvailable: 1");
+  EXPECT_EQ(perform(*cluster, RemovePod{{pod}}).status, Status::refused);
+  const auto powerless = connect_as(lab.token_with("[]"));
+  EXPECT_EQ(perform(*powerless, RemovePod{{pod}}).status, Status::forbidden);
+  EXPECT_THAT(inherit(*powerless).error(), HasSubstr("pods/eviction"));
+  EXPECT_EQ(inherit(*powerless, true).value().rights, Rights{});
+}
+
+TEST_F(Writes, ARemovalIsSentOnceAndSaysWhetherItMayHaveHappened) {
+  const PodPtr pod = add_pod("web");
+  proxy.disconnect();
+  EXPECT_EQ(perform(*cluster, RemovePod{{pod}}).status, Status::failed);
+  proxy.restore();
+  ASSERT_TRUE(inherit(*cluster));
+  proxy.lose_replies();
+  EXPECT_EQ(perform(*cluster, RemovePod{{pod}}).status, Status::uncertain);
+  expect_evictions(1, 300ms);
+  EXPECT_EQ(std::ranges::count(lab.requests(), "pods/eviction", &Request::resource), 1);
+}
+
+TEST_F(Writes, SteeringKeepsItsOrderAndOthersTaints) {
+  Inbox<CommandResult> results;
+  constexpr std::size_t flips = 21;
+  for (std::size_t flip = 0; flip < flips; ++flip)
+    cluster->execute({flip, Steer{Symbol("a"), flip % 2 == 0}}, results.sink());
+  std::size_t others = 0;
+  const auto taints = [&] { return field(lab.api().get("/api/v1/nodes/a"), "/spec/taints"); };
+  while (others < 5) {
+    Json node = lab.api().get("/api/v1/nodes/a");
+    node["spec"]["taints"].push_back({{"key", "other" + std::to_string(others)}, {"effect", "NoSchedule"}});
+    if (lab.api().send("PUT", "/api/v1/nodes/a", node).ok()) ++others;
+  }
+  await("all flips", [&] { return results.all().size() == flips; });
+  for (const CommandResult& result : results.all()) EXPECT_EQ(result.status, Status::done) << result.message;
+  EXPECT_EQ(taints().size(), others + 1);
+  EXPECT_EQ(perform(*cluster, Steer{Symbol("a"), false}).status, Status::done);
+  EXPECT_EQ(taints().size(), others);
+  EXPECT_EQ(perform(*cluster, Steer{Symbol("absent"), true}).status, Status::gone);
+}
+
+TEST_F(Writes, PatchesLabels) {
+  EXPECT_EQ(perform(*cluster, PatchPod{add_pod("web"), {{"app", std::nullopt}, {"trimtab.io/x", "y"}}}).status,
+            Status::done);
+  EXPECT_EQ(field(lab.pods().at(0), "/metadata/labels"), Document("trimtab.io/x: 'y'").value);
+}
+
+TEST_F(Writes, EventsOfAnyLengthNeedOnlyUpstreamsRole) {
+  const auto narrow = connect_as(lab.token_with(upstream_rules()));
+  EXPECT_EQ(inherit(*narrow).value().rights, Rights{});
+  std::string note = "x";
+  while (note.size() < 2000) note += "ü";
+  for (RecordEvent event :
+       {RecordEvent{.ns = "default", .name = std::string(253, 'p')}, RecordEvent{.kind = "Node", .name = "a"}}) {
+    event.action = event.reason = "Tested";
+    event.note = note;
+    const CommandResult result = perform(*narrow, event);
+    EXPECT_EQ(result.status, Status::done) << result.message;
+  }
+  EXPECT_EQ(lab.api().get("/api/v1/events?fieldSelector=reason%3DTested")["items"].size(), 2);
+}
+
+TEST_F(Writes, MemoryReachesTheNextLeader) {
+  EXPECT_EQ(inherit(*cluster).value().rights, (Rights{true, true, true}));
+  Memory memory{.backoffs = {{Uid::of({"web"}), now(), 3}}};
+  for (const std::size_t count : {1U, 2U, 20'000U}) {
+    while (memory.removals.size() < count) memory.removals.push_back({now(), Symbol("a"), Symbol("ns"), Symbol("S")});
+    EXPECT_EQ(perform(*cluster, StoreMemory{memory}).status, Status::done);
+    const Memory read = inherit(*cluster).value().memory;
+    EXPECT_EQ(read.backoffs, memory.backoffs);
+    EXPECT_EQ(read.removals.back(), memory.removals.back());
+    EXPECT_GE(read.removals.size(), std::min<std::size_t>(count, 4000));
+  }
+  for (const auto& [data, message] :
+       {std::pair(R"({memory.json: '{"version": 2}'})", "has format 2"), std::pair("{memory.json: '{'}", "is damaged"),
+        std::pair("{memory.json: null, other: x}", "someone else's data")}) {
+    lab.api().patch("/api/v1/namespaces/default/configmaps/trimtab-memory", std::string("data: ") + data);
+    EXPECT_THAT(inherit(*cluster).error(), HasSubstr(message));
+  }
+}
+
+}  // namespace
+}  // namespace trimtab::lab
