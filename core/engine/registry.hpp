@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/base/result.hpp"
 #include "core/moves/commands.hpp"
@@ -29,10 +30,32 @@ class Registry {
   /// Must not block, and must answer exactly once, from any thread.
   using EvictionMethod = std::function<void(const RemovePod&, std::function<void(CommandResult)>)>;
 
-  std::map<std::string, StrategyFactory, std::less<>> strategies;
-  std::map<std::string, FilterFactory, std::less<>> filters;
-  std::map<std::string, ProcessorFactory, std::less<>> processors;
-  std::map<std::string, EvictionMethod, std::less<>> eviction_methods;
+  template <class Plugin>
+  using ByName = std::map<std::string, Plugin, std::less<>>;
+
+  /// An agent refuses to start if a name is used twice, or is that of a built-in plugin. Letter case does not count.
+  void add_strategy(const std::string& name, StrategyFactory factory) { add(strategies, name, std::move(factory)); }
+  void add_filter(const std::string& name, FilterFactory factory) { add(filters, name, std::move(factory)); }
+  void add_processor(const std::string& name, ProcessorFactory factory) { add(processors, name, std::move(factory)); }
+  void add_eviction_method(const std::string& name, EvictionMethod method) {
+    add(eviction_methods, name, std::move(method));
+  }
+  /// As they were added, repeats included.
+  const std::vector<std::string>& names() const { return names_; }
+
+  ByName<StrategyFactory> strategies;
+  ByName<FilterFactory> filters;
+  ByName<ProcessorFactory> processors;
+  ByName<EvictionMethod> eviction_methods;
+
+ private:
+  template <class Plugin>
+  void add(ByName<Plugin>& plugins, const std::string& name, Plugin plugin) {
+    names_.push_back(name);
+    plugins.emplace(name, std::move(plugin));
+  }
+
+  std::vector<std::string> names_;
 };
 
 }  // namespace trimtab

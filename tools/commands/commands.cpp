@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/commands/check/check.hpp"
+#include "tools/commands/run/run.hpp"
 
 namespace trimtab {
 
@@ -22,6 +23,8 @@ std::string_view version() { return TRIMTAB_VERSION; }
 std::vector<CliCommand> all_commands() {
   std::vector<CliCommand> commands;
   commands.push_back(check_command());
+  commands.push_back(run_command(""));
+  commands.push_back(run_command("run"));
   commands.push_back(version_command());
   return commands;
 }

@@ -47,7 +47,8 @@ void declare(CLI::App& app, const CliCommand& command) {
 }
 
 /// Rewrites what Go programs accept into what CLI11 does, and takes out the `--section.key=value` settings.
-Result<std::vector<std::string>> normalised(std::vector<std::string> arguments, PolicyOptions* policy) {
+Result<std::vector<std::string>> normalised(std::vector<std::string> arguments, const CLI::App& app,
+                                            PolicyOptions* policy) {
   std::vector<std::string> words;
   for (std::string& word : arguments) {
     const std::size_t equals = std::min(word.find('='), word.size());
@@ -58,6 +59,8 @@ Result<std::vector<std::string>> normalised(std::vector<std::string> arguments, 
       policy->settings.push_back(word.substr(2));
     } else if (word.starts_with('-') && has_value && (equals == 2 || equals + 1 == word.size())) {
       // `-v=3`, and `--flag=` with an empty value.
+      const CLI::Option* option = app.get_option_no_throw(word.substr(0, equals));
+      if (option && option->get_expected_max() == 0) return failure(word + " needs true or false");
       words.push_back(word.substr(0, equals));
       words.push_back(word.substr(equals + 1));
     } else {
@@ -92,7 +95,7 @@ Result<int> dispatch(const std::vector<CliCommand>& commands, std::vector<std::s
   CLI::App app(command->summary, name.empty() ? "trimtab" : "trimtab " + name);
   if (name.empty()) app.footer(overview(commands));
   declare(app, *command);
-  auto words = normalised(std::move(arguments), command->policy);
+  auto words = normalised(std::move(arguments), app, command->policy);
   if (!words) return failure(words.error());
   std::ranges::reverse(*words);
   try {

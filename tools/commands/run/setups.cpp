@@ -3,9 +3,10 @@
 #include <set>
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/base/containers.hpp"
+#include "core/engine/balancer.hpp"
 #include "core/processors/pending_pods.hpp"
 
 namespace trimtab {
@@ -34,6 +35,20 @@ Tuning tuning_of(const AgentOptions& options) {
   return tuning;
 }
 
+/// What would block a balancer even on a cluster that it sees whole, such as a plugin that refuses its arguments.
+std::string problem_of(const SetupPtr& setup) {
+  for (const std::string& name : setup->tuning.balancer.processors) {
+    if (!has(built_in_processor_names(), name) && !setup->registry->processors.contains(name)) {
+      return fmt::format("balancer.processors names \"{}\", which is no pod list processor; the built-in ones are {}",
+                         name, fmt::join(built_in_processor_names(), ", "));
+    }
+  }
+  Balancer trial(setup);
+  for (const Kind kind : kinds_to_watch(setup->policy)) trial.set_sight(kind, Sight::current, {});
+  trial.lead({}, {}, {});
+  return trial.status().blocked;
+}
+
 }  // namespace
 
 config::PluginNames plugin_names(const Registry& plugins) {
@@ -43,12 +58,9 @@ config::PluginNames plugin_names(const Registry& plugins) {
 Result<> check_plugin_names(const Registry& plugins) {
   std::set<std::string> taken;
   for (const auto& name : built_in_processor_names()) taken.emplace(name);
-  for (const auto& names : {keys_of(plugins.strategies), keys_of(plugins.filters), keys_of(plugins.processors),
-                            keys_of(plugins.eviction_methods)}) {
-    for (const std::string& name : names) {
-      if (config::is_builtin_plugin(name) || !taken.insert(absl::AsciiStrToLower(name)).second) {
-        return failure(fmt::format("the plugin name \"{}\" is taken; choose another", name));
-      }
+  for (const std::string& name : plugins.names()) {
+    if (config::is_builtin_plugin(name) || !taken.insert(absl::AsciiStrToLower(name)).second) {
+      return failure(fmt::format("the plugin name \"{}\" is taken; choose another", name));
     }
   }
   return {};
@@ -61,8 +73,10 @@ Result<SetupPtr> make_setup(Policy policy, const AgentOptions& options) {
   for (Profile& profile : policy.profiles) {
     if (profile.protections.empty()) profile.protections.emplace_back();
   }
-  return std::make_shared<const Setup>(
+  const auto setup = std::make_shared<const Setup>(
       Setup{std::move(policy), tuning_of(options), std::make_shared<const Registry>(options.plugins)});
+  if (std::string problem = problem_of(setup); !problem.empty()) return failure(std::move(problem));
+  return setup;
 }
 
 }  // namespace trimtab

@@ -1,0 +1,73 @@
+#include "adapters/serve/server.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/adapters/loopback.hpp"
+
+namespace trimtab::serve {
+namespace {
+
+using testing::HasSubstr;
+
+const Pages health_only{{"/healthz", [] { return Page{200, "ok"}; }}};
+
+int status_of(const std::string& scheme, int port, const std::string& path, const std::string& authority = "") {
+  httplib::Client client(scheme + "://127.0.0.1:" + std::to_string(port));
+  client.enable_server_certificate_verification(!authority.empty());
+  if (!authority.empty()) client.set_ca_cert_path(authority);
+  const auto reply = client.Get(path);
+  return reply ? reply->status : 0;
+}
+
+TEST(Server, SpeaksHttpOrHttpsWithACertificateOfItsOwn) {
+  const auto plain = start_server({"127.0.0.1"}, health_only).value();
+  const auto secure = start_server({"127.0.0.1", 0, TlsOptions{}}, health_only).value();
+  EXPECT_EQ(status_of("http", plain->port(), "/healthz"), 200);
+  EXPECT_EQ(status_of("https", secure->port(), "/healthz"), 200);
+  EXPECT_EQ(status_of("https", secure->port(), "/other"), 404);
+  EXPECT_EQ(status_of("http", secure->port(), "/healthz"), 0);
+  EXPECT_THAT(start_server({"127.0.0.1", plain->port()}, {}).error(), HasSubstr("already in use"));
+}
+
+TEST(Server, SlowClientsDoNotBlockHealth) {
+  const auto server = start_server({"127.0.0.1", 0, TlsOptions{}}, health_only).value();
+  const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(server->port())), {htonl(INADDR_LOOPBACK)}};
+  std::vector<int> silent(3 * Server::max_connections);
+  for (int& client : silent) {
+    client = socket(AF_INET, SOCK_STREAM, 0);
+    ASSERT_EQ(connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+  }
+  EXPECT_EQ(status_of("https", server->port(), "/healthz"), 200);
+  char byte = 0;
+  EXPECT_EQ(recv(silent.back(), &byte, 1, MSG_DONTWAIT), -1) << "the answer waited for the slow clients to time out";
+  for (const int client : silent) close(client);
+}
+
+TEST(Server, RefusesAnEndlessRequest) {
+  const auto server = start_server({"127.0.0.1"}, health_only).value();
+  httplib::Headers headers;
+  for (int i = 0; i < 10; ++i) headers.emplace("X-Filler", std::string(Server::max_request_bytes / 8, 'x'));
+  const auto reply = httplib::Client("127.0.0.1", server->port()).Get("/healthz", headers);
+  EXPECT_TRUE(!reply || reply->status == 400);
+}
+
+TEST(Server, PicksUpARotatedCertificate) {
+  const test::Scratch files;
+  const TlsOptions tls{files / "serving.crt", files / "serving.key"};
+  EXPECT_THAT(start_server({"127.0.0.1", 0, tls}, {}).error(), HasSubstr("serving.crt: No such file"));
+  files.certify("serving", "IP:127.0.0.1");
+  const auto server = start_server({"127.0.0.1", 0, tls}, health_only).value();
+  const std::string old = files.write("old.crt", files.read("serving.crt"));
+  EXPECT_EQ(status_of("https", server->port(), "/healthz", old), 200);
+  files.certify("serving", "IP:127.0.0.1");
+  EXPECT_EQ(status_of("https", server->port(), "/healthz", old), 0);
+  EXPECT_EQ(status_of("https", server->port(), "/healthz", tls.certificate_file), 200);
+}
+
+TEST(Server, ReadsGosNamesForCipherSuites) {
+  EXPECT_TRUE(make_tls_context({.cipher_suites = "TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305,TLS_AES_128_GCM_SHA256"}));
+  EXPECT_THAT(make_tls_context({.cipher_suites = "TLS_ROT13"}).error(), HasSubstr("TLS_ROT13 is not a known suite"));
+}
+
+}  // namespace
+}  // namespace trimtab::serve

@@ -1,0 +1,104 @@
+#include "core/sync/write_queue.hpp"
+
+#include <gmock/gmock.h>
+
+#include "tests/support/builders.hpp"
+
+namespace trimtab {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class WriteQueueTest : public testing::Test {
+ protected:
+  WriteQueueTest() {
+    interlock.lead_until(now + 1h);
+    interlock.depend_on(std::array{Kind::pods});
+  }
+
+  static Command removal(CommandId id) {
+    return {id, RemovePod{{.pod = test::make_pod("web", "web-1", "n1", test::make_spec(100))}}};
+  }
+  static Command steer(CommandId id, std::string_view node, bool on) { return {id, Steer{Symbol(node), on}}; }
+
+  std::vector<CommandId> sent(WriteQueue& from) {
+    turn = from.take(now);
+    std::vector<CommandId> ids;
+    for (const Command& command : turn.send) ids.push_back(command.id);
+    return ids;
+  }
+
+  Time now = test::start_time;
+  Interlock interlock;
+  RemovalLog log{{.rate = 1, .burst = 2}};
+  WriteQueue queue{interlock, log, false};
+  WriteQueue::Turn turn;
+};
+
+TEST_F(WriteQueueTest, PacesRemovalsAndANewQueueGetsNoNewTokens) {
+  queue.submit({removal(1), removal(2), removal(3)}, now);
+  EXPECT_THAT(sent(queue), ElementsAre(1, 2));
+  EXPECT_EQ(turn.wake, now + 1s);
+  WriteQueue restarted(interlock, log, false);
+  restarted.submit({removal(4)}, now);
+  EXPECT_THAT(sent(restarted), IsEmpty());
+  now += 1s;
+  EXPECT_THAT(sent(queue), ElementsAre(3));
+  EXPECT_EQ(log.recent().size(), 3);
+}
+
+TEST_F(WriteQueueTest, TheLastCheckWithholdsARemoval) {
+  const std::vector<std::pair<const char*, std::function<void(WriteQueue&)>>> faults{
+      {"lease", [&](WriteQueue&) { interlock.lead_until(now); }},
+      {"pods is broken", [&](WriteQueue&) { interlock.set_broken(Kind::pods, true); }},
+      {"rebuilt", [&](WriteQueue&) { interlock.set_repairing(true); }},
+      {"stale", [&](WriteQueue&) { now += WriteQueue::max_age + 1ms; }},
+      {"stopping", [](WriteQueue& closing) { closing.close(); }}};
+  for (const auto& [words, fault] : faults) {
+    WriteQueue fresh(interlock, log, false);
+    fresh.submit({removal(1)}, now);
+    fault(fresh);
+    EXPECT_THAT(sent(fresh), IsEmpty()) << words;
+    EXPECT_THAT(turn.withheld, ElementsAre(testing::Field(&CommandResult::message, HasSubstr(words))));
+    interlock.lead_until(never);
+    interlock.set_broken(Kind::pods, false);
+    interlock.set_repairing(false);
+  }
+  interlock.set_broken(Kind::services, true);
+  queue.submit({removal(1)}, now);
+  EXPECT_THAT(sent(queue), ElementsAre(1)) << "the policy does not need this stream";
+}
+
+TEST_F(WriteQueueTest, ADryRunWritesNothing) {
+  WriteQueue dry(interlock, log, true);
+  dry.submit({removal(1), steer(2, "n1", false), {3, RecordEvent{}}, {4, StoreMemory{}}}, now);
+  EXPECT_THAT(sent(dry), IsEmpty());
+  EXPECT_EQ(turn.withheld.size(), 4);
+}
+
+TEST_F(WriteQueueTest, WithoutTheLeaseTaintsStillGo) {
+  interlock.stop_leading();
+  queue.submit({steer(1, "n1", true), steer(2, "n2", false), {3, StoreMemory{}}}, now);
+  EXPECT_THAT(sent(queue), ElementsAre(2));
+}
+
+TEST_F(WriteQueueTest, WritesToOneObjectKeepTheirOrder) {
+  queue.submit({steer(1, "n1", true), steer(2, "n1", false), steer(3, "n2", true)}, now);
+  EXPECT_THAT(sent(queue), ElementsAre(1, 3));
+  queue.answered(1);
+  EXPECT_THAT(sent(queue), ElementsAre(2));
+}
+
+TEST_F(WriteQueueTest, EventsAreBoundedAndDelayNoRemoval) {
+  std::vector<Command> flood;
+  for (CommandId id = 1; id <= 2000; ++id) flood.push_back({id, RecordEvent{}});
+  flood.push_back(removal(9000));
+  queue.submit(flood, now);
+  EXPECT_THAT(sent(queue), ElementsAre(9000, 1, 2, 3, 4));
+  EXPECT_EQ(turn.dropped_events, 2000 - WriteQueue::max_events_in_flight - WriteQueue::max_waiting_events);
+}
+
+}  // namespace
+}  // namespace trimtab

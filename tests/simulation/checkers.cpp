@@ -1,0 +1,204 @@
+#include "tests/simulation/checkers.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/containers.hpp"
+#include "core/engine/pipeline.hpp"
+#include "core/model/keys.hpp"
+
+namespace trimtab::sim {
+
+namespace {
+
+/// A change, the controller's answer to it, and a removal that waits its longest in the evictor.
+constexpr Duration horizon = 2 * longest_lag + 2s;
+
+template <class Args>
+bool uses(const Setup& setup) {
+  const auto is_it = [](const StrategyConfig& config) { return std::holds_alternative<Args>(config.args); };
+  return std::ranges::any_of(setup.policy.profiles.front().strategies, is_it);
+}
+
+}  // namespace
+
+void Checkers::fail(Rule rule, const std::string& text) {
+  violations_.push_back({rule, fmt::format("at {:.3f} s: {}", to_seconds(timeline_.now() - test::start_time), text)});
+}
+
+std::size_t Checkers::evictions() const {
+  return static_cast<std::size_t>(std::ranges::count_if(removals_, &Removal::took_effect));
+}
+
+std::function<void(CommandResult::Status)> Checkers::sent(const Port& sender, const Action& action) {
+  const auto* removal = std::get_if<RemovePod>(&action);
+  const auto* steer = std::get_if<Steer>(&action);
+  const bool harmless = std::holds_alternative<RecordEvent>(action) || (steer && !steer->on);
+  if (scenario_.setup.tuning.dry_run) fail(Rule::permission, "a write in a dry run");
+  if (!harmless && timeline_.now() >= sender.may_lead_until()) fail(Rule::permission, "a write without the lease");
+  if (!removal) return [](CommandResult::Status) {};
+
+  check_removal(sender, removal->move);
+  removals_.push_back({timeline_.now(), &sender, removal->move.pod});
+  check_pace(sender);
+  const PodPtr victim = world_.pod(removal->move.pod->uid);
+  return [this, index = removals_.size() - 1, fresh = victim && !victim->terminating()](CommandResult::Status status) {
+    removals_[index].took_effect = fresh && status == CommandResult::Status::done;
+    if (removals_[index].took_effect) check_limits(removals_[index]);
+  };
+}
+
+bool Checkers::is_known(const App& app) const {
+  return timeline_.now() > std::max(app.disturbed, last_amnesia_) + horizon;
+}
+
+void Checkers::check_removal(const Port& sender, const Move& move) {
+  const Time now = timeline_.now();
+  const Pod& victim = *move.pod;
+  const App& app = world_.apps.at(app_of(victim));
+  if (app.untouchable) fail(Rule::protection, victim.name + " is protected");
+  if (sender.broken_since() < now) fail(Rule::permission, victim.name + " was removed while a stream was broken");
+  for (const Removal& earlier : removals_) {
+    const bool forgivable = earlier.at <= last_amnesia_ && now < earlier.at + horizon;
+    if (earlier.pod->uid == victim.uid && earlier.took_effect && !forgivable) {
+      fail(Rule::once, victim.name + " was removed twice");
+    }
+  }
+  const PodPtr current = world_.pod(victim.uid);
+  if (current && current->available() && is_known(app)) check_availability(*current);
+}
+
+/// No workload here is large enough to lose two pods at once.
+void Checkers::check_availability(const Pod& victim) {
+  const App& app = world_.apps.at(app_of(victim));
+  const auto left = std::ranges::count_if(world_.pods_of(app), &Pod::available) - 1;
+  // Without sight of the workload, an agent cannot know of a pod that a StatefulSet has yet to make.
+  if (left < app.replicas - 1 && scenario_.hidden.empty()) {
+    fail(Rule::availability, fmt::format("removing {} leaves {} of {} pods", victim.name, left, app.replicas));
+  }
+  if (app.min_available && *app.min_available >= app.replicas && left < *app.min_available) {
+    fail(Rule::budget, victim.name + " was asked for though its disruption budget is closed");
+  }
+}
+
+void Checkers::check_pace(const Port& sender) {
+  const EvictorTuning& tuning = scenario_.setup.tuning.evictor;
+  int count = 0;
+  for (auto removal = removals_.rbegin(); removal != removals_.rend(); ++removal) {
+    const double seconds = to_seconds(timeline_.now() - removal->at);
+    if (removal->sender == &sender && ++count > tuning.burst + tuning.rate * seconds + 1e-6) {
+      return fail(Rule::pace, fmt::format("{} removals in {:.3f} s", count, seconds));
+    }
+  }
+}
+
+void Checkers::check_limits(const Removal& newest) {
+  std::uint32_t total = 0;
+  std::uint32_t on_node = 0;
+  std::uint32_t in_namespace = 0;
+  for (const Removal& removal : removals_) {
+    // What another process did can be known only from the stored memory.
+    const bool knowable = removal.sender == newest.sender || scenario_.rights.store_memory;
+    if (!removal.took_effect || !knowable || removal.at + scenario_.setup.tuning.evictor.limit_window <= newest.at)
+      continue;
+    ++total;
+    on_node += removal.pod->node == newest.pod->node;
+    in_namespace += removal.pod->ns == newest.pod->ns;
+  }
+  const EvictionLimits& limits = scenario_.setup.policy.limits;
+  if (total > limits.total.value_or(total) || on_node > limits.per_node.value_or(on_node) ||
+      in_namespace > limits.per_namespace.value_or(in_namespace)) {
+    fail(Rule::limits, fmt::format("{} makes {} in all, {} on its node, {} in its namespace", newest.pod->name, total,
+                                   on_node, in_namespace));
+  }
+}
+
+void Checkers::compare(const Cluster& picture, const Port& port) {
+  const World::Objects* pods = port.told(Kind::pods);
+  const World::Objects* nodes = port.told(Kind::nodes);
+  if (!pods || !nodes || !picture.sees(Kind::pods) || !picture.sees(Kind::nodes)) return;
+
+  for (const auto& [uid, object] : *pods) {
+    const PodPtr seen = picture.real_pod(uid);
+    if (!seen || !same_content(seen, object)) fail(Rule::picture, std::get<PodPtr>(object)->name + " is out of date");
+  }
+  for (const auto& [uid, object] : *nodes) {
+    const Node& real = *std::get<NodePtr>(object);
+    const NodeEntry* entry = picture.find_node(real.name);
+    const bool same = entry && entry->node && entry->node->uid == uid && entry->node->labels == real.labels &&
+                      std::ranges::equal(entry->node->taints, real.taints, {}, &Taint::key, &Taint::key);
+    if (!same) fail(Rule::picture, real.name.str() + " is out of date");
+  }
+  if (picture.node_count() != nodes->size()) fail(Rule::picture, "a node that has gone is still in the picture");
+  for (const NodeEntry& entry : picture.nodes()) {
+    std::int64_t held = 0;
+    for (const Pod* pod : entry.pods) {
+      if (!pod->booked && !pods->contains(pod->uid))
+        fail(Rule::picture, pod->name + " has gone, and is still in the picture");
+      if (!pod->finished()) held += pod->footprint().requests.cpu;
+    }
+    if (held != entry.held.requests.cpu) fail(Rule::picture, "the requests of " + entry.name.str() + " do not add up");
+  }
+}
+
+void Checkers::conclude(const Setup& running) {
+  if (running.tuning.dry_run) return;
+  check_tidiness();
+  check_mending(running);
+  check_from_scratch(running);
+}
+
+void Checkers::check_tidiness() {
+  for (const NodePtr& node : world_.nodes()) {
+    if (steering_taint_of(*node)) fail(Rule::tidiness, "our taint is left on " + node->name.str());
+  }
+  const auto is_ours = [](const Labels::Entry& entry) { return entry.first.str().starts_with("trimtab.io/"); };
+  for (const PodPtr& pod : world_.pods()) {
+    if (!pod->active()) continue;
+    const bool marked = std::ranges::any_of(*pod->labels, is_ours) || std::ranges::any_of(*pod->annotations, is_ours);
+    const bool orphaned = pod->owners->empty() && !world_.apps.at(app_of(*pod)).kind.empty();
+    if (marked || orphaned) fail(Rule::tidiness, pod->name + " is left marked or orphaned");
+  }
+}
+
+/// Looks only at the plain cases, where nothing could stand in the way.
+void Checkers::check_mending(const Setup& running) {
+  for (const PodPtr& pod : world_.pods()) {
+    const App& app = world_.apps.at(app_of(*pod));
+    const NodePtr host = world_.node(pod->node);
+    if (app.untouchable || !host) continue;
+    if (pod->finished() && uses<FailedPodsArgs>(running))
+      fail(Rule::mending, pod->name + " failed, and is still there");
+
+    const bool healthy = std::ranges::count_if(world_.pods_of(app), &Pod::available) == app.replicas;
+    const bool free =
+        app.min_available.value_or(0) < app.replicas && app.spec->anti_affinity.empty() && app.spec->spread.empty();
+    const auto takes_it = [&](const NodePtr& node) { return world_.has_room(*pod, *node); };
+    // Room may be owed to a pod that waits.
+    const bool contested = std::ranges::any_of(world_.pods(), [](const PodPtr& other) { return other->node.empty(); });
+    if (!pod->available() || !healthy || !free || contested || std::ranges::none_of(world_.nodes(), takes_it)) continue;
+
+    const bool misplaced = pod->spec->required_nodes && !pod->spec->required_nodes->matches(*host);
+    if ((uses<NodeTaintsArgs>(running) && !host->taints.empty()) || (uses<NodeAffinityArgs>(running) && misplaced) ||
+        (uses<TooManyRestartsArgs>(running) && !pod->state->containers.empty())) {
+      fail(Rule::mending, pod->name + " could be moved from " + host->name.str() + ", and has not been");
+    }
+  }
+}
+
+/// An agent that missed a change would rest where a fresh one sees work.
+void Checkers::check_from_scratch(const Setup& running) {
+  ClusterState state{.usage = {world_.measure()}, .rights = scenario_.rights, .at = timeline_.now()};
+  for (const Kind kind : kinds_to_watch(running.policy)) {
+    if (has(scenario_.hidden, kind)) continue;
+    state.kinds.push_back(kind);
+    for (const auto& [uid, object] : world_.objects(kind)) state.objects.push_back({object});
+  }
+  const Result<Plan> plan = DryRun(running, std::move(state)).run();
+  if (!plan) return fail(Rule::from_scratch, plan.error());
+  if (plan->moves.empty()) return;
+  const Move& move = plan->moves.front();
+  fail(Rule::from_scratch, fmt::format("a fresh planner would move {} from {} to {} for {}: {}", move.pod->name,
+                                       move.pod->node.str(), move.to.str(), move.strategy.str(), move.reason));
+}
+
+}  // namespace trimtab::sim

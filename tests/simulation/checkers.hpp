@@ -1,0 +1,77 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tests/simulation/port.hpp"
+
+namespace trimtab::sim {
+
+enum class Rule : std::uint8_t {
+  protection,
+  once,
+  pace,
+  limits,
+  availability,
+  budget,
+  permission,
+  picture,
+  from_scratch,
+  quiescence,
+  tidiness,
+  mending,
+  survival,
+};
+
+struct Violation {
+  Rule rule;
+  std::string text;
+};
+
+/// Judges a run by the world and by the writes that reach it. It shares no logic with the planner or the budgets.
+class Checkers {
+ public:
+  Checkers(const World& world, const Timeline& timeline, const Scenario& scenario)
+      : world_(world), timeline_(timeline), scenario_(scenario) {}
+
+  /// For `Port::witness`.
+  std::function<void(CommandResult::Status)> sent(const Port& sender, const Action& action);
+  /// A balancer has lost what it knew, or another has taken over.
+  void amnesia() { last_amnesia_ = timeline_.now(); }
+  /// While no message is waiting, the balancer's picture must be what the streams have said.
+  void compare(const Cluster& picture, const Port& port);
+  /// After the faults have stopped and things have had time to settle.
+  void conclude(const Setup& running);
+
+  void fail(Rule rule, const std::string& text);
+  const std::vector<Violation>& violations() const { return violations_; }
+  std::size_t evictions() const;
+  Time last_removal() const { return removals_.empty() ? Time{} : removals_.back().at; }
+
+ private:
+  struct Removal {
+    Time at;
+    const Port* sender;
+    PodPtr pod;
+    bool took_effect = false;
+  };
+
+  void check_removal(const Port& sender, const Move& move);
+  void check_pace(const Port& sender);
+  void check_limits(const Removal& newest);
+  void check_availability(const Pod& victim);
+  void check_tidiness();
+  void check_mending(const Setup& running);
+  void check_from_scratch(const Setup& running);
+  /// Whether the agent has had time to learn of all that happened to the workload, and has forgotten nothing.
+  bool is_known(const App& app) const;
+
+  const World& world_;
+  const Timeline& timeline_;
+  const Scenario& scenario_;
+  std::vector<Removal> removals_;
+  Time last_amnesia_;
+  std::vector<Violation> violations_;
+};
+
+}  // namespace trimtab::sim

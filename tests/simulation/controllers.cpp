@@ -1,0 +1,159 @@
+#include <fmt/core.h>
+
+#include "core/model/keys.hpp"
+#include "tests/simulation/world.hpp"
+
+namespace trimtab::sim {
+
+namespace {
+
+constexpr std::string_view template_hash = "v1";
+
+Owners owners_for(const App& app) {
+  if (app.kind.empty()) return {};
+  if (app.kind != keys::deployment) return {{app.kind, Symbol(app.name), Uid::of({"workload", app.name}), true}};
+  return {{keys::replica_set, Symbol(fmt::format("{}-{}", app.name, template_hash)), Uid::of({"set", app.name}), true}};
+}
+
+Interned<PodState> state_of(Phase phase, bool ready) {
+  return Interned<PodState>(PodState{.phase = phase, .ready = ready});
+}
+
+}  // namespace
+
+PodPtr World::new_pod(const App& app, const std::string& name, const Symbol& host) {
+  Labels labels{{"app", app.name}};
+  if (app.kind == keys::deployment) labels.set(keys::pod_template_hash, Symbol(template_hash));
+  const Time born = host.empty() ? timeline_.now() : timeline_.now() - dice_.within(1min, 2h);
+  return test::make_pod(app.name, name, host.str(), app.spec, [&](Pod& made) {
+    made.uid = {2, ++serial_};
+    made.ns = app.ns;
+    made.labels = Interned<Labels>(labels);
+    made.owners = Interned<Owners>(owners_for(app));
+    made.created = Stamp(born);
+    if (!host.empty()) made.started = made.created;
+  });
+}
+
+void World::add_app(const App& app, const std::function<NodePtr()>& home) {
+  apps[app.name] = app;
+  put(Kind::namespaces, test::make_object<Namespace>("", app.ns.str(), [](Namespace&) {}));
+  for (int i = 0; i < app.replicas; ++i) {
+    put(Kind::pods, new_pod(app, fmt::format("{}-{}", app.name, i), home()->name));
+  }
+  publish_status(app);
+}
+
+void World::scale(App& app, int replicas) {
+  app.replicas = replicas;
+  app.disturbed = timeline_.now();
+  publish_status(app);
+  reconcile(app);
+}
+
+void World::reconcile(const App& app) {
+  soon(app.name, [this, &app] {
+    if (app.kind == keys::deployment) keep_deployment(app);
+    if (app.kind == keys::stateful_set) keep_stateful_set(app);
+    publish_status(app);
+  });
+}
+
+/// As a ReplicaSet does: it owns the pods that its selector matches, and makes or deletes the difference.
+void World::keep_deployment(const App& app) {
+  std::vector<PodPtr> active;
+  for (PodPtr member : pods_of(app)) {
+    if (!member->active()) continue;
+    const bool selected = member->labels->contains(keys::pod_template_hash);
+    if (selected == member->owners->empty()) {
+      member = test::edited(member,
+                            [&](Pod& copy) { copy.owners = Interned<Owners>(selected ? owners_for(app) : Owners{}); });
+      put(Kind::pods, member);
+    }
+    if (selected) active.push_back(member);
+  }
+  std::ranges::stable_sort(active, std::greater{}, [](const PodPtr& member) { return member->state->ready; });
+  for (; std::ssize(active) > app.replicas; active.pop_back()) terminate(active.back());
+  for (auto count = std::ssize(active); count < app.replicas; ++count) {
+    put(Kind::pods, new_pod(app, fmt::format("{}-x{}", app.name, serial_), {}));
+  }
+}
+
+/// A StatefulSet makes a pod again, under its name, only after it has gone.
+void World::keep_stateful_set(const App& app) {
+  std::set<std::string> missing;
+  for (int i = 0; i < app.replicas; ++i) missing.insert(fmt::format("{}-{}", app.name, i));
+  for (const PodPtr& member : pods_of(app)) {
+    if (missing.erase(member->name) == 0 || member->finished()) terminate(member);
+  }
+  for (const std::string& name : missing) put(Kind::pods, new_pod(app, name, {}));
+}
+
+void World::publish_status(const App& app) {
+  const std::vector<PodPtr> members = pods_of(app);
+  const Selector selector = test::select_app(app.name);
+  const auto owned = [](const PodPtr& member) { return member->active() && !member->owners->empty(); };
+  const auto count = static_cast<std::int32_t>(std::ranges::count_if(members, owned));
+  Workload workload{{Uid::of({"workload", app.name}), app.ns, Symbol(app.name)}};
+  workload.kind = app.kind;
+  workload.selector = selector;
+  workload.desired = app.replicas;
+  workload.current = workload.updated = count;
+  workload.surges = app.kind == keys::deployment;
+  if (app.kind == keys::stateful_set) put(Kind::stateful_sets, std::make_shared<const Workload>(workload));
+  if (app.kind == keys::deployment) {
+    put(Kind::deployments, std::make_shared<const Workload>(workload));
+    const Owner set = owners_for(app).front();
+    workload.owners = {{keys::deployment, workload.name, workload.uid, true}};
+    static_cast<Meta&>(workload) = {set.uid, app.ns, set.name};
+    workload.kind = keys::replica_set;
+    workload.selector = Selector::of({{"app", app.name}, {keys::pod_template_hash.str(), template_hash}});
+    put(Kind::replica_sets, std::make_shared<const Workload>(workload));
+  }
+
+  if (!app.min_available) return;
+  DisruptionBudget budget{{Uid::of({"budget", app.name}), app.ns, Symbol(app.name)}};
+  budget.selector = selector;
+  budget.current_healthy = static_cast<std::int32_t>(std::ranges::count_if(members, &Pod::available));
+  budget.desired_healthy = *app.min_available;
+  budget.disruptions_allowed = std::max(0, budget.current_healthy - budget.desired_healthy);
+  put(Kind::disruption_budgets, std::make_shared<const DisruptionBudget>(budget));
+}
+
+void World::schedule() {
+  for (const PodPtr& waiting : pods()) {
+    if (!waiting->node.empty() || !waiting->active()) continue;
+    std::vector<Symbol> choices;
+    if (erratic_scheduler) {
+      for (const NodeId id : scheduler_.fitting(*waiting)) choices.push_back(cache_.node(id).name);
+    } else {
+      for (const Landing& landing : scheduler_.forecast(*waiting).landings) {
+        if (landing.top) choices.push_back(cache_.node(landing.node).name);
+      }
+    }
+    std::ranges::sort(choices);
+    put(Kind::pods, test::edited(waiting, [&](Pod& copy) {
+          if (!choices.empty()) {
+            copy.node = dice_.pick(choices);
+            copy.started = Stamp(timeline_.now());
+            copy.state = state_of(Phase::pending, false);
+            copy.transitions.clear();
+          } else if (copy.transitions.empty()) {
+            const Condition stuck{Symbol("PodScheduled"), Symbol("False"), Symbol("Unschedulable")};
+            copy.state = Interned<PodState>(PodState{.conditions = {stuck}});
+            copy.transitions = {Stamp(timeline_.now())};
+          }
+        }));
+    if (!choices.empty()) start_up(waiting->uid);
+  }
+}
+
+void World::start_up(Uid uid) {
+  timeline_.after(apps.at(app_of(*pod(uid))).start_up, [this, uid] {
+    const PodPtr starting = pod(uid);
+    if (!starting || !starting->active()) return;
+    put(Kind::pods, test::edited(starting, [](Pod& copy) { copy.state = state_of(Phase::running, true); }));
+  });
+}
+
+}  // namespace trimtab::sim

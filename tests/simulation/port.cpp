@@ -1,0 +1,184 @@
+#include "tests/simulation/port.hpp"
+
+#include "core/base/containers.hpp"
+#include "core/base/overloaded.hpp"
+
+namespace trimtab::sim {
+
+namespace {
+
+class Hook final : public Subscription {
+ public:
+  explicit Hook(std::function<void()> at_end) : at_end_(std::move(at_end)) {}
+  Hook(const Hook&) = delete;
+  Hook& operator=(const Hook&) = delete;
+  ~Hook() override { at_end_(); }
+
+ private:
+  std::function<void()> at_end_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subscription> Port::watch(Kind kind, std::function<void(StreamEvent)> deliver) {
+  Stream& stream = streams_.emplace_back(Stream{kind, std::move(deliver)});
+  if (has(scenario_.hidden, kind)) {
+    send(stream, StreamHealth{Sight::hidden, "forbidden"});
+  } else {
+    list(stream);
+  }
+  return std::make_unique<Hook>([&stream] { stream.deliver = nullptr; });
+}
+
+void Port::send(Stream& stream, StreamEvent event) {
+  const Duration lag = dice_.within(0ms, dice_.percent(faults_.lag) ? longest_lag : 3ms);
+  stream.last_delivery = std::max(stream.last_delivery, timeline_.now() + lag);
+  timeline_.at(stream.last_delivery, [this, &stream, event = std::move(event)] {
+    if (dead_ || !stream.deliver) return;
+    std::visit(Overloaded{[&](ListBegan) { stream.told.clear(); }, [](ListEnded) {},
+                          [&](const StreamChanges& batch) {
+                            for (const Change& change : batch.changes) {
+                              stream.told[uid_of(change.object)] = change.object;
+                              if (change.removed) stream.told.erase(uid_of(change.object));
+                            }
+                          },
+                          [&](const StreamHealth& health) {
+                            stream.told_current = health.sight == Sight::current;
+                            stream.broken_since = health.sight == Sight::broken ? timeline_.now() : never;
+                          }},
+               event);
+    const auto* batch = std::get_if<StreamChanges>(&event);
+    if (!(loses_deletions && batch && batch->changes.size() == 1 && batch->changes.front().removed))
+      stream.deliver(event);
+  });
+}
+
+void Port::list(Stream& stream) {
+  std::vector<Change> all;
+  for (const auto& [uid, object] : world_.objects(stream.kind)) all.push_back({object});
+  const auto middle = all.begin() + std::ssize(all) / 2;
+  send(stream, ListBegan{});
+  if (!all.empty()) send(stream, StreamChanges{{all.begin(), middle}});
+  if (dice_.percent(faults_.lag / 2)) {
+    send(stream, StreamHealth{Sight::broken, "the body was cut in half"});
+    return timeline_.after(dice_.within(100ms, 2s), [this, &stream] { list(stream); });
+  }
+  if (!all.empty()) send(stream, StreamChanges{{middle, all.end()}});
+  send(stream, ListEnded{});
+  send(stream, StreamHealth{Sight::current});
+  stream.missed.clear();
+  stream.open = true;
+}
+
+void Port::changed(Kind kind, const Change& change) {
+  if (dead_) return;
+  for (Stream& stream : streams_) {
+    if (stream.kind != kind || !stream.deliver) continue;
+    stream.open ? send(stream, StreamChanges{{change}}) : stream.missed.push_back(change);
+  }
+}
+
+void Port::break_stream() {
+  const Kind kind = dice_.pick({Kind::pods, Kind::pods, Kind::nodes, Kind::replica_sets, Kind::disruption_budgets});
+  for (Stream& stream : streams_) {
+    if (stream.kind != kind || !std::exchange(stream.open, false)) continue;
+    send(stream, StreamHealth{Sight::broken, "the connection dropped"});
+    timeline_.after(dice_.within(10ms, 15s), [this, &stream] {
+      if (dice_.percent(50)) return list(stream);
+      send(stream, StreamChanges{std::exchange(stream.missed, {})});
+      send(stream, StreamHealth{Sight::current});
+      stream.open = true;
+    });
+  }
+}
+
+const World::Objects* Port::told(Kind kind) const {
+  const auto current = [&](const Stream& stream) {
+    return stream.kind == kind && stream.deliver && stream.told_current;
+  };
+  const auto stream = std::ranges::find_if(streams_, current);
+  return stream == streams_.end() ? nullptr : &stream->told;
+}
+
+Time Port::broken_since() const {
+  Time since = never;
+  for (const Stream& stream : streams_) {
+    if (stream.deliver) since = std::min(since, stream.broken_since);
+  }
+  return since;
+}
+
+std::unique_ptr<Subscription> Port::repeat(std::function<Duration()> round, std::function<void()> at_end) {
+  const auto held = std::make_shared<std::function<Duration()>>(std::move(round));
+  timeline_.after(5ms, [this, weak = std::weak_ptr(held)] { run_round(weak); });
+  return std::make_unique<Hook>([this, held, at_end = std::move(at_end)] {
+    if (at_end && !dead_) at_end();
+  });
+}
+
+void Port::run_round(const std::weak_ptr<std::function<Duration()>>& round) {
+  const auto held = round.lock();
+  if (held && !dead_) timeline_.after((*held)(), [this, round] { run_round(round); });
+}
+
+std::unique_ptr<Subscription> Port::measure(std::size_t source, const UsageSourceConfig& /*config*/,
+                                            std::function<void(Result<UsageBatch>)> deliver) {
+  return repeat([this, source, deliver = std::move(deliver), last = UsageBatch{}]() mutable -> Duration {
+    const bool faulty = dice_.percent(faults_.failed_samples);
+    if (!faulty) last = world_.measure();
+    last.source = source;
+    // A faulty source either fails or repeats itself.
+    deliver(faulty && dice_.percent(50) ? Result<UsageBatch>(failure("the metrics server is down")) : last);
+    return 15s;
+  });
+}
+
+std::unique_ptr<Subscription> Port::campaign(const LeaseConfig& config, std::function<void(LeaseState)> deliver) {
+  may_lead_until_ = {};
+  const auto attempt = [this, config, deliver = std::move(deliver)] {
+    const Time now = timeline_.now();
+    const bool in_contact = now >= cut_off_until_;
+    if (in_contact && (world_.lease_holder == config.identity || world_.lease_expires <= now)) {
+      world_.lease_holder = config.identity;
+      world_.lease_expires = now + config.duration;
+      may_lead_until_ = now + config.renew_deadline;
+    }
+    deliver({std::max(may_lead_until_ - now, Duration{}), world_.lease_holder, in_contact ? "" : "no answer"});
+    return config.retry_period;
+  };
+  return repeat(attempt, [this, identity = config.identity] {
+    may_lead_until_ = {};
+    if (world_.lease_holder == identity) world_.lease_expires = {};
+  });
+}
+
+void Port::inherit(bool /*read_only*/, std::function<void(Result<Inheritance>)> deliver) {
+  timeline_.after(dice_.within(1ms, 20ms), [this, deliver = std::move(deliver)] {
+    if (dead_) return;
+    if (dice_.percent(faults_.failed_writes)) return deliver(failure("the server answered 500"));
+    deliver(Inheritance{world_.memory, scenario_.rights});
+  });
+}
+
+void Port::execute(Command command, std::function<void(CommandResult)> deliver) {
+  using enum CommandResult::Status;
+  if (dead_) return;
+  auto verdict = witness(command.action);
+  timeline_.after(dice_.within(1ms, 30ms), [this, command = std::move(command), deliver = std::move(deliver),
+                                            verdict = std::move(verdict)] {
+    const bool faulty = dice_.percent(faults_.failed_writes);
+    CommandResult result{command.id, faulty ? dice_.pick({refused, failed, uncertain, uncertain}) : done};
+    const auto* steer = std::get_if<Steer>(&command.action);
+    const bool swallowed = keeps_taints && steer && !steer->on;
+    if (!swallowed && (!faulty || (result.status == uncertain && dice_.percent(50)))) {
+      const CommandResult::Status truth = world_.execute(command.action);
+      verdict(truth);
+      if (!faulty) result.status = truth;
+    }
+    timeline_.after(dice_.within(0ms, faulty ? 2s : 5ms), [this, deliver, result] {
+      if (!dead_) deliver(result);
+    });
+  });
+}
+
+}  // namespace trimtab::sim

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <list>
+
+#include "tests/simulation/scenario.hpp"
+
+namespace trimtab::sim {
+
+/// One agent's way to the world, with everything that can go wrong on it.
+class Port final : public ClusterPort {
+ public:
+  /// Hears of each write as it is sent, and later of what became of it in the world.
+  using Witness = std::function<std::function<void(CommandResult::Status)>(const Action&)>;
+
+  /// `faults` may change at any time.
+  Port(World& world, Timeline& timeline, Dice& dice, const Scenario& scenario, const FaultRates& faults)
+      : world_(world), timeline_(timeline), dice_(dice), scenario_(scenario), faults_(faults) {}
+
+  std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) override;
+  std::unique_ptr<Subscription> measure(std::size_t source, const UsageSourceConfig& config,
+                                        std::function<void(Result<UsageBatch>)> deliver) override;
+  std::unique_ptr<Subscription> campaign(const LeaseConfig& config, std::function<void(LeaseState)> deliver) override;
+  void inherit(bool read_only, std::function<void(Result<Inheritance>)> deliver) override;
+  void execute(Command command, std::function<void(CommandResult)> deliver) override;
+
+  void changed(Kind kind, const Change& change);
+  /// Drops one stream. It comes back by resuming, or by a list that may itself break off.
+  void break_stream();
+  /// The lease cannot be renewed for a while.
+  void lose_contact(Duration span) { cut_off_until_ = timeline_.now() + span; }
+  /// As `kill -9`: what was sent still arrives, and nothing else happens.
+  void die() { dead_ = true; }
+
+  /// What the agent has been told of a kind. Null unless it has been told that this is current.
+  const World::Objects* told(Kind kind) const;
+  /// Since when a stream has been reported broken, or `never`.
+  Time broken_since() const;
+  Time may_lead_until() const { return may_lead_until_; }
+
+  Witness witness;
+  /// To show that the checkers notice: deletions of pods are not passed on, and our taints are not removed.
+  bool loses_deletions = false;
+  bool keeps_taints = false;
+
+ private:
+  struct Stream {
+    Kind kind;
+    /// Null once the subscription has ended.
+    std::function<void(StreamEvent)> deliver;
+    /// Whether changes flow. Otherwise they gather in `missed`.
+    bool open = false;
+    std::vector<Change> missed;
+    Time last_delivery;
+
+    World::Objects told;
+    bool told_current = false;
+    Time broken_since = never;
+  };
+
+  /// Later, but in order.
+  void send(Stream& stream, StreamEvent event);
+  void list(Stream& stream);
+  /// Repeats `round`, which returns the pause before the next, while the subscription lasts.
+  std::unique_ptr<Subscription> repeat(std::function<Duration()> round, std::function<void()> at_end = {});
+  void run_round(const std::weak_ptr<std::function<Duration()>>& round);
+
+  World& world_;
+  Timeline& timeline_;
+  Dice& dice_;
+  const Scenario& scenario_;
+  const FaultRates& faults_;
+  std::list<Stream> streams_;
+  Time cut_off_until_;
+  Time may_lead_until_ = never;
+  bool dead_ = false;
+};
+
+}  // namespace trimtab::sim

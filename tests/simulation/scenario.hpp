@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/engine/setup.hpp"
+#include "tests/simulation/world.hpp"
+
+namespace trimtab::sim {
+
+/// No fault and no churn starts after this much of a run.
+inline constexpr Duration stormy_span = 90s;
+/// No change takes longer to reach an agent, unless it has been told that the stream is broken.
+inline constexpr Duration longest_lag = 3s;
+inline constexpr std::int32_t pod_restart_limit = 5;
+
+/// Percentages. All zero in a calm run.
+struct FaultRates {
+  int lag = 0;
+  int failed_writes = 0;
+  int failed_samples = 0;
+};
+
+/// What one seed has picked, apart from the cluster.
+struct Scenario {
+  Setup setup;
+  /// The strategies after a reload, if there is one.
+  std::vector<StrategyConfig> later_strategies;
+  Rights rights;
+  /// What upstream's role may not read.
+  std::vector<Kind> hidden;
+  /// With two, they elect a leader.
+  int agents = 1;
+  FaultRates faults;
+};
+
+/// Fills the world, and picks a policy for it.
+Scenario invent(World& world, Dice& dice);
+/// One thing that users, autoscalers or hardware do to a cluster.
+void churn(World& world, Timeline& timeline, Dice& dice);
+
+}  // namespace trimtab::sim

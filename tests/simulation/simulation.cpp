@@ -1,0 +1,273 @@
+#include "tests/simulation/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include "actors/supervisor.hpp"
+#include "core/base/overloaded.hpp"
+#include "tests/simulation/stage.hpp"
+
+namespace trimtab::sim {
+
+namespace {
+
+/// Longer than any wait or back-off of the scenarios, so that silence for this long is silence for good.
+constexpr Duration silence = 150s;
+constexpr Duration longest_run = 20min;
+constexpr std::string_view planted = "a planted failure";
+
+std::string describe(const Change& change) {
+  const char* mark = change.removed ? " gone" : "";
+  if (const PodPtr* changed = std::get_if<PodPtr>(&change.object)) {
+    const Pod& pod = **changed;
+    return fmt::format("pod {} {}m on [{}] {}{}{}{}{}", pod.name, pod.spec->footprint.requests.cpu, pod.node.str(),
+                       name_of(pod.state->phase), pod.state->ready ? " ready" : "",
+                       pod.owners->empty() ? " ownerless" : "", pod.terminating() ? " terminating" : "", mark);
+  }
+  const NodePtr* changed = std::get_if<NodePtr>(&change.object);
+  if (!changed) return "";
+  std::string line = fmt::format("node {}m{}", (*changed)->allocatable.cpu, mark);
+  for (const auto& [key, value] : (*changed)->labels) line += ' ' + value.str();
+  for (const Taint& taint : (*changed)->taints) line += ' ' + taint.str();
+  return line;
+}
+
+std::string describe(const Notice& notice) {
+  return std::visit(Overloaded{[](const RemovalAnswered& answer) {
+                                 return fmt::format("answer {} for {}: {}", std::to_underlying(answer.status),
+                                                    answer.move.pod->name, answer.message);
+                               },
+                               [](const MoveEnded& end) {
+                                 return fmt::format("move of {}: {}", end.move.pod->name, name_of(end.outcome));
+                               },
+                               [](const HoldBegan& began) {
+                                 return fmt::format("{} holds {}: {}", began.hold.strategy.str(), began.hold.pod->name,
+                                                    began.hold.detail.str());
+                               },
+                               [](const Warning& warning) { return warning.text; }},
+                    notice);
+}
+
+class Run {
+ public:
+  Run(std::uint64_t seed, bool tell_story, const Sabotage& sabotage)
+      : dice_(seed), tell_story_(tell_story), sabotage_(sabotage) {
+    world_.on_change = [this](Kind kind, const Change& change) {
+      if (tell_story_) narrate(describe(change));
+      for (Process& process : processes_) process.port.changed(kind, change);
+    };
+    scenario_ = invent(world_, dice_);
+    faults_ = scenario_.faults;
+    running_ = scenario_.setup;
+  }
+  Run(const Run&) = delete;
+  Run& operator=(const Run&) = delete;
+
+  ~Run() {
+    for (Process& process : processes_) kill(process);
+  }
+
+  Report play() {
+    for (int i = 0; i < scenario_.agents; ++i) start_process();
+    plan_storm();
+    const Time calm = test::start_time + stormy_span + 30s;
+    bool alive = run_until(calm);
+    const auto quiet_at = [&] { return std::max(calm, checkers_.last_removal()) + silence; };
+    while (alive && timeline_.now() < quiet_at() && quiet_at() < test::start_time + longest_run)
+      alive = run_until(quiet_at());
+
+    if (!alive) {
+      checkers_.fail(Rule::quiescence, "the actors never rest");
+    } else if (timeline_.now() < quiet_at()) {
+      checkers_.fail(Rule::quiescence, "evictions do not stop");
+    } else {
+      checkers_.conclude(running_);
+    }
+    return {checkers_.violations(), checkers_.evictions(), actor_failures_, story_};
+  }
+
+ private:
+  /// One agent from its start to its end.
+  struct Process final : Monitor {
+    Process(Run& owner, actors::Mission mission)
+        : run(owner),
+          name(fmt::format("agent{}", owner.processes_.size())),
+          port(run.world_, run.timeline_, run.dice_, run.scenario_, run.faults_),
+          context(std::move(mission), port, *this, actors::Clock(run.stage_->system().clock(), run.timeline_.now())) {}
+
+    void say(const std::string& line) const { run.narrate(name + ": " + line); }
+    /// Fails the calling actor in the middle of its message.
+    void trip() {
+      if (std::exchange(booby_trapped, false)) throw std::runtime_error(std::string(planted));
+    }
+
+    void actor_started(const ActorName& actor, const ActorMeter& meter) override {
+      if (actor.kind == ActorKind::balancer) balancer = &meter;
+      if (actor.kind == ActorKind::balancer) picture = nullptr;
+    }
+    void actor_ended(const ActorMeter& meter) override {
+      if (&meter == balancer) picture = nullptr;
+    }
+    void actor_failed(const ActorName& actor, std::string_view cause) override {
+      say(fmt::format("{} {} failed: {}", name_of(actor.kind), actor.instance.str(), cause));
+      ++run.actor_failures_;
+      if (actor.kind != ActorKind::node && actor.kind != ActorKind::usage) run.checkers_.amnesia();
+      if (cause != planted && !cause.contains("kill")) run.checkers_.fail(Rule::survival, std::string(cause));
+    }
+    void stream_traffic(Kind, std::size_t, std::size_t) override { trip(); }
+    void sight_applied(Kind kind, Sight sight) override {
+      if (sight == Sight::broken || (sight == Sight::current && kind <= Kind::nodes)) {
+        say(fmt::format("{} {}", info(kind).resource, sight == Sight::broken ? "broken" : "current"));
+      }
+    }
+    void role_changed(const Role& role) override {
+      say(role.leading ? "leads" : "does not lead");
+      if (role.leading) run.checkers_.amnesia();
+    }
+    void settled(const BalancerStatus&, Duration) override { trip(); }
+    void census(const BalancerStatus&, const Cluster& cluster) override {
+      picture = &cluster;
+      unchecked = true;
+    }
+    void notice(const Notice& notice, Time) override {
+      if (run.tell_story_) say(describe(notice));
+    }
+    void removal_sent(const Move& move, Time) override {
+      trip();
+      say(fmt::format("EVICTS {} from {} to {} for {}: {}", move.pod->name, move.pod->node.str(), move.to.str(),
+                      move.strategy.str(), move.reason));
+    }
+
+    Run& run;
+    std::string name;
+    Port port;
+    actors::Context context;
+    /// Null once it has ended.
+    actors::SupervisorActor supervisor;
+    bool booby_trapped = false;
+    const ActorMeter* balancer = nullptr;
+    const Cluster* picture = nullptr;
+    bool unchecked = false;
+  };
+
+  void narrate(const std::string& line) {
+    if (tell_story_ && !line.empty())
+      story_ += fmt::format("{:8.3f} {}\n", to_seconds(timeline_.now() - test::start_time), line);
+  }
+
+  SetupPtr agents_setup() const {
+    auto setup = std::make_shared<Setup>(running_);
+    sabotage_.setup(*setup);
+    return setup;
+  }
+
+  void start_process() {
+    actors::Mission mission{.setup = agents_setup()};
+    if (scenario_.agents > 1) {
+      mission.lease = {
+          .identity = std::to_string(processes_.size()), .duration = 20s, .renew_deadline = 15s, .retry_period = 6s};
+    }
+    Process& process = processes_.emplace_back(*this, std::move(mission));
+    process.port.witness = [this, &process](const Action& action) { return checkers_.sent(process.port, action); };
+    sabotage_.port(process.port);
+    process.supervisor =
+        spawn_supervisor(stage_->system(), process.context, [this, &process](const Result<>&) { restart(process); });
+  }
+
+  static void kill(Process& process) {
+    process.port.die();
+    actors::dismiss(std::exchange(process.supervisor, nullptr));
+  }
+
+  void restart(Process& process) {
+    if (!process.supervisor) return;
+    process.say("ends");
+    kill(process);
+    timeline_.after(dice_.within(100ms, 5s), [this] { start_process(); });
+  }
+
+  void strike() {
+    std::vector<Process*> living;
+    for (Process& process : processes_) {
+      if (process.supervisor) living.push_back(&process);
+    }
+    if (living.empty()) return;
+    Process& process = *dice_.pick(living);
+    switch (dice_.below(10)) {
+      case 0:
+        return restart(process);
+      case 1:
+        return actors::tell(process.supervisor, actors::Stop{});
+      case 2:
+        process.booby_trapped = true;
+        return;
+      case 3:
+        return stage_->kill_next(dice_.pick({"fleet", "usage", "evictor", "watch", "balancer"}));
+      case 4:
+        return stage_->kill_next("node");
+      case 5:
+        return process.port.lose_contact(dice_.within(1s, 28s));
+      case 6:
+        world_.erratic_scheduler = !world_.erratic_scheduler;
+        return;
+      default:
+        return process.port.break_stream();
+    }
+  }
+
+  void reload() {
+    narrate("the policy changes");
+    running_.policy.profiles.front().strategies = scenario_.later_strategies;
+    for (const Process& process : processes_) actors::tell(process.supervisor, actors::Reconfigure{agents_setup()});
+  }
+
+  void plan_storm() {
+    const auto sometime = [&](std::function<void()> event) {
+      timeline_.after(dice_.within(0s, stormy_span), std::move(event));
+    };
+    for (int i = dice_.between(0, 20); i > 0; --i) sometime([this] { churn(world_, timeline_, dice_); });
+    for (int i = dice_.pick({0, 3, 12}); i > 0; --i) sometime([this] { strike(); });
+    if (!scenario_.later_strategies.empty()) sometime([this] { reload(); });
+    timeline_.after(stormy_span + 1ms, [this] {
+      narrate("the faults stop");
+      faults_ = {};
+      world_.erratic_scheduler = false;
+      stage_->kill_next({});
+      for (Process& process : processes_) process.booby_trapped = false;
+    });
+  }
+
+  bool run_until(Time end) {
+    return stage_->run_until(end, [this] {
+      for (Process& process : processes_) {
+        if (!process.supervisor || !process.picture || !std::exchange(process.unchecked, false)) continue;
+        checkers_.compare(*process.picture, process.port);
+      }
+    });
+  }
+
+  Dice dice_;
+  bool tell_story_;
+  const Sabotage& sabotage_;
+  std::string story_;
+  std::size_t actor_failures_ = 0;
+
+  Timeline timeline_;
+  World world_{timeline_, dice_};
+  Scenario scenario_;
+  FaultRates faults_;
+  /// The scenario's setup, after any reload.
+  Setup running_;
+  Checkers checkers_{world_, timeline_, scenario_};
+  /// Those that have ended stay, since events on the timeline refer to them.
+  std::list<Process> processes_;
+  /// Last, so that the actors end before all that they use.
+  std::unique_ptr<Stage> stage_ = std::make_unique<Stage>(timeline_, dice_);
+};
+
+}  // namespace
+
+Report simulate(std::uint64_t seed, bool tell_story, const Sabotage& sabotage) {
+  return Run(seed, tell_story, sabotage).play();
+}
+
+}  // namespace trimtab::sim

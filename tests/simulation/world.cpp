@@ -1,0 +1,194 @@
+#include "tests/simulation/world.hpp"
+
+#include "core/base/containers.hpp"
+#include "core/base/overloaded.hpp"
+#include "core/model/keys.hpp"
+
+namespace trimtab::sim {
+
+using test::edited;
+using Status = CommandResult::Status;
+
+std::string app_of(const Pod& pod) { return std::string(pod.labels->value(Symbol("app"))); }
+
+const Taint* steering_taint_of(const Node& node) {
+  const auto taint = std::ranges::find(node.taints, keys::steering_taint, &Taint::key);
+  return taint == node.taints.end() ? nullptr : &*taint;
+}
+
+void World::put(Kind kind, Object object) {
+  const auto [entry, added] = objects_[kind].try_emplace(uid_of(object), object);
+  if (!added && same_content(entry->second, object)) return;
+  entry->second = object;
+  const Change change{std::move(object)};
+  cache_.apply(change);
+  on_change(kind, change);
+  if (const PodPtr* changed = std::get_if<PodPtr>(&change.object)) reconcile(apps.at(app_of(**changed)));
+  soon("scheduler", [this] { schedule(); });
+}
+
+void World::erase(Kind kind, Uid uid) {
+  const auto entry = objects_[kind].extract(uid);
+  if (!entry) return;
+  const Change change{entry.mapped(), true};
+  cache_.apply(change);
+  on_change(kind, change);
+  if (const PodPtr* gone = std::get_if<PodPtr>(&change.object)) reconcile(apps.at(app_of(**gone)));
+  soon("scheduler", [this] { schedule(); });
+}
+
+std::vector<NodePtr> World::nodes() const {
+  std::vector<NodePtr> all;
+  for (const auto& [uid, object] : objects(Kind::nodes)) all.push_back(std::get<NodePtr>(object));
+  return all;
+}
+
+std::vector<PodPtr> World::pods() const {
+  std::vector<PodPtr> all;
+  for (const auto& [uid, object] : objects(Kind::pods)) all.push_back(std::get<PodPtr>(object));
+  return all;
+}
+
+std::vector<PodPtr> World::pods_of(const App& app) const {
+  const Symbol key("app");
+  const Symbol name(app.name);
+  std::vector<PodPtr> own = pods();
+  std::erase_if(own, [&](const PodPtr& member) { return *member->labels->find(key) != name; });
+  return own;
+}
+
+NodePtr World::node(const Symbol& name) const {
+  const NodeEntry* entry = cache_.find_node(name);
+  return entry ? entry->node : nullptr;
+}
+
+PodPtr World::pod(Uid uid) const { return cache_.pod(uid); }
+
+Ptr<DisruptionBudget> World::budget_of(const App& app) const {
+  const Object* budget = find_in(objects(Kind::disruption_budgets), Uid::of({"budget", app.name}));
+  return budget ? std::get<Ptr<DisruptionBudget>>(*budget) : nullptr;
+}
+
+void World::add_node(std::string_view name, std::int64_t millicores, std::string_view zone, std::string_view tier) {
+  put(Kind::nodes, test::make_node(name, millicores, [&](Node& made) {
+        made.uid = {1, ++serial_};
+        made.labels.set(keys::zone, Symbol(zone));
+        made.labels.set(Symbol("tier"), Symbol(tier));
+      }));
+}
+
+void World::remove_node(const NodePtr& gone) {
+  erase(Kind::nodes, gone->uid);
+  for (const PodPtr& orphan : pods()) {
+    if (orphan->node != gone->name) continue;
+    apps.at(app_of(*orphan)).disturbed = timeline_.now();
+    erase(Kind::pods, orphan->uid);
+  }
+}
+
+bool World::has_room(const Pod& wanting, const Node& host) const {
+  std::int64_t used = wanting.spec->footprint.requests.cpu;
+  for (const PodPtr& other : pods()) {
+    if (other->node == host.name && !other->finished()) used += other->spec->footprint.requests.cpu;
+  }
+  const auto bars = [](const Taint& taint) { return taint.effect == TaintEffect::no_schedule; };
+  const auto matches = [&](const auto& label) { return host.labels.value(label.first) == label.second.str(); };
+  return used <= host.allocatable.cpu && host.ready && !host.unschedulable && std::ranges::none_of(host.taints, bars) &&
+         std::ranges::all_of(wanting.spec->node_selector, matches) &&
+         (!wanting.spec->required_nodes || wanting.spec->required_nodes->matches(host));
+}
+
+void World::terminate(const PodPtr& leaving) {
+  if (leaving->node.empty() || leaving->finished()) return erase(Kind::pods, leaving->uid);
+  if (leaving->terminating()) return;
+  put(Kind::pods, edited(leaving, [&](Pod& copy) { copy.deleted = Stamp(timeline_.now() + 30s); }));
+  timeline_.after(dice_.within(50ms, 3s), [this, uid = leaving->uid] { erase(Kind::pods, uid); });
+}
+
+Status World::execute(const Action& action) {
+  return std::visit(
+      Overloaded{[&](const RemovePod& removal) { return evict(*removal.move.pod); },
+                 [&](const Steer& order) { return steer(order); }, [&](const PatchPod& edit) { return patch(edit); },
+                 [&](const StoreMemory& store) {
+                   memory = store.memory;
+                   return Status::done;
+                 },
+                 [](const RecordEvent&) { return Status::done; }},
+      action);
+}
+
+Status World::evict(const Pod& victim) {
+  const PodPtr current = pod(victim.uid);
+  if (!current) return Status::gone;
+  const Ptr<DisruptionBudget> budget = budget_of(apps.at(app_of(victim)));
+  if (budget && current->active() && current->state->phase == Phase::running) {
+    const bool free =
+        !current->state->ready && budget->current_healthy >= budget->desired_healthy && budget->desired_healthy > 0;
+    if (!free && budget->disruptions_allowed <= 0) return Status::refused;
+    if (!free) {
+      put(Kind::disruption_budgets, edited(budget, [&](DisruptionBudget& copy) {
+            --copy.disruptions_allowed;
+            copy.disrupted_pods.emplace_back(current->name);
+          }));
+    }
+  }
+  terminate(current);
+  return Status::done;
+}
+
+Status World::patch(const PatchPod& edit) {
+  const PodPtr current = pod(edit.pod->uid);
+  if (!current) return Status::gone;
+  const auto patched = [](Labels labels, const PatchPod::Edits& edits) {
+    for (const auto& [key, value] : edits) value ? labels.set(Symbol(key), Symbol(*value)) : labels.erase(Symbol(key));
+    return Interned<Labels>(labels);
+  };
+  put(Kind::pods, edited(current, [&](Pod& copy) {
+        copy.labels = patched(*copy.labels, edit.labels);
+        copy.annotations = patched(*copy.annotations, edit.annotations);
+      }));
+  return Status::done;
+}
+
+Status World::steer(const Steer& order) {
+  const NodePtr current = node(order.node);
+  if (!current) return Status::gone;
+  if (order.on == (steering_taint_of(*current) != nullptr)) return Status::done;
+  put(Kind::nodes, edited(current, [&](Node& copy) {
+        std::erase_if(copy.taints, [](const Taint& taint) { return taint.key == keys::steering_taint; });
+        if (order.on) copy.taints.push_back({.key = keys::steering_taint, .effect = TaintEffect::prefer_no_schedule});
+      }));
+  return Status::done;
+}
+
+/// Each workload uses a fixed share of what it requests, from a half to one and a half.
+UsageBatch World::measure() const {
+  const auto loads = std::make_shared<PodLoads>();
+  std::map<Symbol, Load> totals;
+  for (const NodePtr& host : nodes()) totals[host->name] = {.cpu = 0, .memory = 0};
+  for (const PodPtr& running : pods()) {
+    Load* total = find_in(totals, running->node);
+    if (!total || running->state->phase != Phase::running) continue;
+    const Resources& requests = running->spec->footprint.requests;
+    const double cpu = static_cast<double>(requests.cpu) * (0.5 + 0.5 * (app_of(*running).back() % 3));
+    loads->add(running->ns.str(), running->name, cpu, static_cast<double>(requests.memory));
+    *total->cpu += cpu;
+    *total->memory += static_cast<double>(requests.memory);
+  }
+  loads->seal();
+  UsageBatch batch{.window = 1s};
+  for (const auto& [name, load] : totals) {
+    batch.nodes.push_back({.instance = name, .at = timeline_.now(), .load = load, .pods = loads});
+  }
+  return batch;
+}
+
+void World::soon(const std::string& name, std::function<void()> task) {
+  if (!queued_.insert(name).second) return;
+  timeline_.after(dice_.within(1ms, 40ms), [this, name, task = std::move(task)] {
+    queued_.erase(name);
+    task();
+  });
+}
+
+}  // namespace trimtab::sim

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "adapters/ports.hpp"
+#include "core/placement/placement.hpp"
+#include "tests/simulation/timeline.hpp"
+
+namespace trimtab::sim {
+
+/// A workload, and the part of a controller that keeps its pods.
+struct App {
+  std::string name;
+  Symbol ns;
+  /// Deployment, StatefulSet or DaemonSet; empty for bare pods. Only the first two replace their pods here.
+  Symbol kind;
+  int replicas = 1;
+  Interned<PodSpec> spec;
+  /// Gives it a disruption budget.
+  std::optional<int> min_available;
+  Duration start_up = 1s;
+  /// The scenario knows that its policy protects these pods.
+  bool untouchable = false;
+  /// When something other than an eviction last changed its pods or its size.
+  Time disturbed;
+};
+
+std::string app_of(const Pod& pod);
+const Taint* steering_taint_of(const Node& node);
+
+/// A model of a cluster: the API server's objects, the controllers, the scheduler and the kubelets.
+class World {
+ public:
+  using Objects = std::map<Uid, Object>;
+
+  World(Timeline& timeline, Dice& dice) : timeline_(timeline), dice_(dice) {}
+
+  void put(Kind kind, Object object);
+  void erase(Kind kind, Uid uid);
+  const Objects& objects(Kind kind) const { return objects_[kind]; }
+  std::vector<NodePtr> nodes() const;
+  std::vector<PodPtr> pods() const;
+  std::vector<PodPtr> pods_of(const App& app) const;
+  /// Null if there is none.
+  NodePtr node(const Symbol& name) const;
+  PodPtr pod(Uid uid) const;
+  Ptr<DisruptionBudget> budget_of(const App& app) const;
+
+  void add_node(std::string_view name, std::int64_t millicores, std::string_view zone, std::string_view tier);
+  void remove_node(const NodePtr& node);
+  /// Its pods start out running, on nodes that `home` names, whether or not they belong there.
+  void add_app(const App& app, const std::function<NodePtr()>& home);
+  void scale(App& app, int replicas);
+  /// Starts a graceful deletion.
+  void terminate(const PodPtr& pod);
+  /// Whether the pod's requests, selector and tolerations allow the node. Written apart from the product's filters.
+  bool has_room(const Pod& pod, const Node& node) const;
+
+  /// Applies a write as the API server would.
+  CommandResult::Status execute(const Action& action);
+  UsageBatch measure() const;
+
+  std::map<std::string, App> apps;
+  /// Hears of each change of an object.
+  std::function<void(Kind, const Change&)> on_change = [](Kind, const Change&) {};
+  /// The scheduler picks any node that fits.
+  bool erratic_scheduler = false;
+
+  Memory memory;
+  std::string lease_holder;
+  Time lease_expires;
+
+ private:
+  PodPtr new_pod(const App& app, const std::string& name, const Symbol& node);
+  void reconcile(const App& app);
+  void keep_deployment(const App& app);
+  void keep_stateful_set(const App& app);
+  void publish_status(const App& app);
+  void schedule();
+  void start_up(Uid uid);
+  CommandResult::Status evict(const Pod& victim);
+  CommandResult::Status patch(const PatchPod& edit);
+  CommandResult::Status steer(const Steer& order);
+  /// Runs `task` after a short while, once however often it is asked for by then.
+  void soon(const std::string& name, std::function<void()> task);
+
+  Timeline& timeline_;
+  Dice& dice_;
+  mutable std::map<Kind, Objects> objects_;
+  std::set<std::string> queued_;
+  std::uint64_t serial_ = 0;
+  /// The scheduler's own picture. That it agrees with the real scheduler is the differential test's concern.
+  Cluster cache_;
+  Placement scheduler_{cache_, {SchedulerProfile{}}};
+};
+
+}  // namespace trimtab::sim
