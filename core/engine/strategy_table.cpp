@@ -3,6 +3,7 @@
 #include "core/base/overloaded.hpp"
 #include "core/engine/registry.hpp"
 #include "core/load/load_strategies.hpp"
+#include "core/packing/packing.hpp"
 #include "core/strategies/strategies.hpp"
 
 namespace trimtab {
@@ -25,7 +26,7 @@ Result<std::unique_ptr<Strategy>> make_strategy(const StrategyContext& context) 
                         [&](const LoadBalanceArgs& args) -> Made { return make_load_balance(context, args); },
                         [&](const FragmentationArgs& args) -> Made { return make_fragmentation(context, args); },
                         make_plugin,
-                        [](const auto&) -> Made { return nullptr; },
+                        [&](const auto&) -> Made { return make_packing_strategy(context); },
                     },
                     context.config.args);
 }
