@@ -15,8 +15,10 @@ function(trimtab_tests area)
     add_executable(${name})
     trimtab_add_directory(${name} ${directory})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-    # Optimising test bodies costs far more time than it saves.
-    target_compile_options(${name} PRIVATE -O0)
+    if(NOT area STREQUAL "simulation")
+      # Optimising test bodies costs far more time than it saves.
+      target_compile_options(${name} PRIVATE -O0)
+    endif()
     target_link_libraries(${name} PRIVATE trimtab_test_support GTest::gmock_main ${ARGN})
     add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
     set_tests_properties(${name} PROPERTIES LABELS ${area} TIMEOUT 600)

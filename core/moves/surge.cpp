@@ -121,13 +121,15 @@ std::optional<Action> Surge::repair(const PodPtr& pod, Time now) const {
   }
   const std::string_view set_name = pod->annotations->value(released_from());
   const Workload* set = cluster_.workload(workload_key(pod->ns, {keys::replica_set.str(), set_name}));
-  if (!set || set->deleting) {
+  // No ReplicaSet adopts a pod that has finished.
+  if (!set || set->deleting || pod->finished()) {
     static const Symbol strategy("Surge");
-    return RemovePod{{.pod = pod,
-                      .kind = MoveKind::clean_up,
-                      .strategy = strategy,
-                      .reason = "its ReplicaSet was deleted during a surge",
-                      .caused = now}};
+    return RemovePod{
+        {.pod = pod,
+         .kind = MoveKind::clean_up,
+         .strategy = strategy,
+         .reason = pod->finished() ? "it ended during a surge" : "its ReplicaSet was deleted during a surge",
+         .caused = now}};
   }
   // Our marks stay until the ReplicaSet has adopted it, so that it is never an unmarked orphan.
   if (pod->labels->contains(keys::pod_template_hash)) return std::nullopt;

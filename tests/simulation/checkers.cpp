@@ -75,7 +75,8 @@ void Checkers::check_availability(const Pod& victim) {
   if (left < app.replicas - 1 && scenario_.hidden.empty()) {
     fail(Rule::availability, fmt::format("removing {} leaves {} of {} pods", victim.name, left, app.replicas));
   }
-  if (app.min_available && *app.min_available >= app.replicas && left < *app.min_available) {
+  // A pod that a surge has released is asked for until the budget opens or the move expires.
+  if (!victim.owners->empty() && app.min_available && *app.min_available >= app.replicas && left < *app.min_available) {
     fail(Rule::budget, victim.name + " was asked for though its disruption budget is closed");
   }
 }
@@ -98,8 +99,9 @@ void Checkers::check_limits(const Removal& newest) {
   for (const Removal& removal : removals_) {
     // What another process did can be known only from the stored memory.
     const bool knowable = removal.sender == newest.sender || scenario_.rights.store_memory;
-    if (!removal.took_effect || !knowable || removal.at + scenario_.setup.tuning.evictor.limit_window <= newest.at)
-      continue;
+    // A removal is stored a moment before it is sent, and a successor knows only that time.
+    const Duration window = scenario_.setup.tuning.evictor.limit_window - (removal.at <= last_amnesia_ ? horizon : 0s);
+    if (!removal.took_effect || !knowable || removal.at + window <= newest.at) continue;
     ++total;
     on_node += removal.pod->node == newest.pod->node;
     in_namespace += removal.pod->ns == newest.pod->ns;
@@ -116,6 +118,9 @@ void Checkers::compare(const Cluster& picture, const Port& port) {
   const World::Objects* pods = port.told(Kind::pods);
   const World::Objects* nodes = port.told(Kind::nodes);
   if (!pods || !nodes || !picture.sees(Kind::pods) || !picture.sees(Kind::nodes)) return;
+
+  // A dry run's picture shows its moves as done.
+  if (scenario_.setup.tuning.dry_run) return;
 
   for (const auto& [uid, object] : *pods) {
     const PodPtr seen = picture.real_pod(uid);
@@ -153,7 +158,6 @@ void Checkers::check_tidiness() {
   }
   const auto is_ours = [](const Labels::Entry& entry) { return entry.first.str().starts_with("trimtab.io/"); };
   for (const PodPtr& pod : world_.pods()) {
-    if (!pod->active()) continue;
     const bool marked = std::ranges::any_of(*pod->labels, is_ours) || std::ranges::any_of(*pod->annotations, is_ours);
     const bool orphaned = pod->owners->empty() && !world_.apps.at(app_of(*pod)).kind.empty();
     if (marked || orphaned) fail(Rule::tidiness, pod->name + " is left marked or orphaned");
@@ -197,6 +201,12 @@ void Checkers::check_from_scratch(const Setup& running) {
   if (!plan) return fail(Rule::from_scratch, plan.error());
   if (plan->moves.empty()) return;
   const Move& move = plan->moves.front();
+  // A node that was under-used stays a destination for a while, so these strategies' objections depend on the past.
+  const auto may_object = [&](const StrategyConfig& other) {
+    return std::holds_alternative<LoadBalanceArgs>(other.args) && move.strategy != other.name;
+  };
+  if (move.kind == MoveKind::balance && std::ranges::any_of(running.policy.profiles.front().strategies, may_object))
+    return;
   fail(Rule::from_scratch, fmt::format("a fresh planner would move {} from {} to {} for {}: {}", move.pod->name,
                                        move.pod->node.str(), move.to.str(), move.strategy.str(), move.reason));
 }

@@ -33,7 +33,7 @@ std::unique_ptr<Subscription> Port::watch(Kind kind, std::function<void(StreamEv
 void Port::send(Stream& stream, StreamEvent event) {
   const Duration lag = dice_.within(0ms, dice_.percent(faults_.lag) ? longest_lag : 3ms);
   stream.last_delivery = std::max(stream.last_delivery, timeline_.now() + lag);
-  timeline_.at(stream.last_delivery, [this, &stream, event = std::move(event)] {
+  timeline_.at(stream.last_delivery, [this, &stream, event = std::move(event)]() mutable {
     if (dead_ || !stream.deliver) return;
     std::visit(Overloaded{[&](ListBegan) { stream.told.clear(); }, [](ListEnded) {},
                           [&](const StreamChanges& batch) {
@@ -47,9 +47,8 @@ void Port::send(Stream& stream, StreamEvent event) {
                             stream.broken_since = health.sight == Sight::broken ? timeline_.now() : never;
                           }},
                event);
-    const auto* batch = std::get_if<StreamChanges>(&event);
-    if (!(loses_deletions && batch && batch->changes.size() == 1 && batch->changes.front().removed))
-      stream.deliver(event);
+    if (auto* batch = std::get_if<StreamChanges>(&event)) std::erase_if(batch->changes, loses_change);
+    stream.deliver(std::move(event));
   });
 }
 
@@ -168,9 +167,7 @@ void Port::execute(Command command, std::function<void(CommandResult)> deliver) 
                                             verdict = std::move(verdict)] {
     const bool faulty = dice_.percent(faults_.failed_writes);
     CommandResult result{command.id, faulty ? dice_.pick({refused, failed, uncertain, uncertain}) : done};
-    const auto* steer = std::get_if<Steer>(&command.action);
-    const bool swallowed = keeps_taints && steer && !steer->on;
-    if (!swallowed && (!faulty || (result.status == uncertain && dice_.percent(50)))) {
+    if (!loses_write(command.action) && (!faulty || (result.status == uncertain && dice_.percent(50)))) {
       const CommandResult::Status truth = world_.execute(command.action);
       verdict(truth);
       if (!faulty) result.status = truth;

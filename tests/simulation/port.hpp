@@ -38,9 +38,9 @@ class Port final : public ClusterPort {
   Time may_lead_until() const { return may_lead_until_; }
 
   Witness witness;
-  /// To show that the checkers notice: deletions of pods are not passed on, and our taints are not removed.
-  bool loses_deletions = false;
-  bool keeps_taints = false;
+  /// To show that the checkers notice: changes that never reach the agent, and writes that never reach the world.
+  std::function<bool(const Change&)> loses_change = [](const Change&) { return false; };
+  std::function<bool(const Action&)> loses_write = [](const Action&) { return false; };
 
  private:
   struct Stream {
