@@ -28,6 +28,7 @@ trimtab_library(actors actors)
 target_link_libraries(trimtab_actors PUBLIC trimtab_adapters trimtab_config ${CAF_CORE} Threads::Threads)
 
 add_subdirectory(tools)
+include(cmake/Packaging.cmake)
 
 if(TRIMTAB_TESTS)
   enable_testing()

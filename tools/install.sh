@@ -66,7 +66,7 @@ install_build_packages() {
     nlohmann-json3-dev prometheus-cpp-dev zlib1g-dev
 }
 
-install_test_packages() { install_packages libgtest-dev libgmock-dev openssl; }
+install_test_packages() { install_packages libgtest-dev libgmock-dev openssl dpkg-dev file tzdata ca-certificates; }
 
 install_linters() { install_packages clang-format-19 clang-tidy-19 clang-tools-19 shellcheck jq; }
 

@@ -1,0 +1,137 @@
+# Values that the chart of kubernetes-sigs/descheduler also has keep their names and meanings.
+
+# Deployment reacts to events. CronJob makes one pass at each `schedule`.
+# Empty: CronJob if `schedule` or `suspend` is set, else Deployment.
+kind: ""
+
+image:
+  # Build it from the Dockerfile and push it to your registry.
+  repository: trimtab
+  # Empty: the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# The policy, without apiVersion. With neither `profiles` nor `strategies` it gets files/default-profiles.yaml.
+# A change applies without a restart.
+deschedulerPolicy: {}
+# Empty: descheduler/v1alpha1 for `strategies`, else descheduler/v1alpha2.
+deschedulerPolicyAPIVersion: ""
+# The window over which maxNoOfPodsToEvict* count. Deployment only.
+deschedulingInterval: 5m
+
+# The actors' settings, such as {evictor: {surge: true}}. config/actors.yaml lists them.
+actorConfig: {}
+
+command: [/bin/descheduler]
+# Each becomes --key=value, or --key if its value is null.
+cmdOptions: {}
+
+replicas: 1
+# Deployment only.
+leaderElection:
+  enabled: true
+  # Empty: the release's full name and namespace.
+  resourceName: ""
+  resourceNamespace: ""
+  leaseDuration: 15s
+  renewDeadline: 10s
+  retryPeriod: 2s
+
+# CronJob only. Also: timeZone, startingDeadlineSeconds, activeDeadlineSeconds, ttlSecondsAfterFinished,
+# successfulJobsHistoryLimit and failedJobsHistoryLimit.
+schedule: ""
+suspend: false
+cronJobAnnotations: {}
+cronJobLabels: {}
+jobAnnotations: {}
+jobLabels: {}
+
+rbac:
+  create: true
+  # Patching nodes, to steer replacements with a taint. auto: if an enabled strategy needs it.
+  patchNodes: auto
+  # Patching pods, for surge and soft eviction. auto: if actorConfig or the policy asks for either.
+  # Set it to true if workloads ask for surge by annotation.
+  patchPods: auto
+serviceAccount:
+  create: true
+  name: ""
+  annotations: {}
+
+resources:
+  requests:
+    cpu: 50m
+    memory: 128Mi
+  limits:
+    memory: 256Mi
+securityContext:
+  allowPrivilegeEscalation: false
+  capabilities:
+    drop: [ALL]
+  readOnlyRootFilesystem: true
+  runAsNonRoot: true
+  runAsUser: 1000
+  seccompProfile:
+    type: RuntimeDefault
+podSecurityContext: {}
+priorityClassName: system-cluster-critical
+nodeSelector: {}
+affinity: {}
+tolerations: []
+topologySpreadConstraints: []
+dnsConfig: {}
+initContainers: []
+# For the files that actorConfig names, such as Prometheus credentials.
+extraVolumes: []
+extraVolumeMounts: []
+
+ports:
+  - name: https
+    containerPort: 10258
+livenessProbe:
+  httpGet: {path: /healthz, port: 10258, scheme: HTTPS}
+  initialDelaySeconds: 5
+  periodSeconds: 20
+  timeoutSeconds: 5
+# Deployment only.
+readinessProbe:
+  httpGet: {path: /readyz, port: 10258, scheme: HTTPS}
+  periodSeconds: 10
+  timeoutSeconds: 5
+
+nameOverride: ""
+fullnameOverride: ""
+namespaceOverride: ""
+commonLabels: {}
+deploymentAnnotations: {}
+podAnnotations: {}
+podLabels: {}
+
+# The rest is for a Deployment only.
+service:
+  # A ServiceMonitor brings the Service with it.
+  enabled: false
+  ipFamilyPolicy: ""
+  ipFamilies: []
+serviceMonitor:
+  enabled: false
+  apiVersion: monitoring.coreos.com/v1
+  namespace: ""
+  additionalLabels: {}
+  interval: ""
+  honorLabels: true
+  # The agent's certificate is self-signed unless cmdOptions give it one.
+  insecureSkipVerify: true
+  serverName: ""
+  metricRelabelings: []
+  relabelings: []
+# files/alerts.yaml as a PrometheusRule.
+prometheusRule:
+  enabled: false
+  additionalLabels: {}
+# files/dashboard.json as a ConfigMap for Grafana's sidecar.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"
