@@ -7,6 +7,7 @@
 
 #include "core/budgets/disruption.hpp"
 #include "core/budgets/protections.hpp"
+#include "core/cluster/trial.hpp"
 #include "core/model/keys.hpp"
 #include "core/moves/surge.hpp"
 
@@ -276,8 +277,7 @@ MoveRecord Gates::describe(const PodPtr& pod, const Request& request) const {
     record.budget = budgets.front();
   if (!record.workload || (pod->owned_by(keys::daemon_set) && request.kind != MoveKind::restart)) return record;
 
-  const bool waits_for_exit = pod->owned_by(keys::stateful_set) || pod->owned_by(keys::daemon_set);
-  record.succession = waits_for_exit ? Succession::after_exit : Succession::at_once;
+  record.succession = is_replaced_after_exit(*pod) ? Succession::after_exit : Succession::at_once;
   if (wants_surge(*pod, profile)) {
     const auto objection = surge_.objection(*pod);
     record.move.reason = objection ? " (without surge: " + *objection + ')' : " (with surge)";

@@ -1,6 +1,7 @@
 #include "core/cluster/trial.hpp"
 
 #include "core/base/hash.hpp"
+#include "core/model/keys.hpp"
 
 namespace trimtab {
 
@@ -48,5 +49,9 @@ PodPtr landed_replacement_for(const Pod& victim, const Symbol& node) {
 }
 
 Uid replacement_uid(Uid victim) { return {mix(victim.high, victim.low), mix(victim.low, 1)}; }
+
+bool is_replaced_after_exit(const Pod& pod) {
+  return pod.owned_by(keys::stateful_set) || pod.owned_by(keys::daemon_set);
+}
 
 }  // namespace trimtab

@@ -31,5 +31,7 @@ PodPtr replacement_for(const Pod& victim, const Symbol& node);
 /// The same once it is Ready.
 PodPtr landed_replacement_for(const Pod& victim, const Symbol& node);
 Uid replacement_uid(Uid victim);
+/// Whether its controller makes the replacement only once the pod has gone, rather than while it terminates.
+bool is_replaced_after_exit(const Pod& pod);
 
 }  // namespace trimtab

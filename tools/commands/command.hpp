@@ -39,6 +39,8 @@ struct PolicyOptions {
 struct CliCommand {
   std::string name;
   std::string summary;
+  /// Indented lines for the end of `--help`.
+  std::string examples;
   std::vector<Flag> flags;
   /// If set, the command also takes `--kubeconfig` and `--context`.
   ClusterOptions* cluster = nullptr;

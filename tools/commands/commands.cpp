@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "tools/commands/check/check.hpp"
+#include "tools/commands/report/commands.hpp"
 #include "tools/commands/run/run.hpp"
 
 namespace trimtab {
@@ -25,6 +26,9 @@ std::vector<CliCommand> all_commands() {
   commands.push_back(check_command());
   commands.push_back(run_command(""));
   commands.push_back(run_command("run"));
+  commands.push_back(plan_command());
+  commands.push_back(explain_command());
+  commands.push_back(snapshot_command());
   commands.push_back(version_command());
   return commands;
 }

@@ -94,6 +94,7 @@ Result<int> dispatch(const std::vector<CliCommand>& commands, std::vector<std::s
 
   CLI::App app(command->summary, name.empty() ? "trimtab" : "trimtab " + name);
   if (name.empty()) app.footer(overview(commands));
+  if (!command->examples.empty()) app.footer("Examples:\n" + command->examples);
   declare(app, *command);
   auto words = normalised(std::move(arguments), app, command->policy);
   if (!words) return failure(words.error());
