@@ -19,6 +19,8 @@ class Client::Loop {
   Loop() {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     multi_ = curl_multi_init();
+    dedicated_pool_ = curl_share_init();
+    curl_share_setopt(dedicated_pool_, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
     thread_ = start_thread("http", [this](const std::stop_token&) { work(); });
   }
 
@@ -26,6 +28,7 @@ class Client::Loop {
     post([this] { stopping_ = true; });
     thread_.join();
     curl_multi_cleanup(multi_);
+    curl_share_cleanup(dedicated_pool_);
   }
 
   Id next_id() { return ++last_id_; }
@@ -107,7 +110,7 @@ class Client::Loop {
     for (const Id id : std::exchange(unstarted_, {})) {
       Transfer* transfer = find(id);
       if (transfer == nullptr) continue;
-      if (const Result<> prepared = transfer->prepare(); !prepared) {
+      if (const Result<> prepared = transfer->prepare(dedicated_pool_); !prepared) {
         remove(id)->fail(prepared.error());
         continue;
       }
@@ -161,6 +164,8 @@ class Client::Loop {
 
   // The loop's thread owns the rest.
   CURLM* multi_ = nullptr;
+  /// One HTTP/1.1 connection in a pool makes libcurl stop multiplexing to that host, so those have a pool apart.
+  CURLSH* dedicated_pool_ = nullptr;
   Sockets sockets_;
   std::map<Id, std::shared_ptr<Transfer>> transfers_;
   std::map<CURL*, Id> ids_;

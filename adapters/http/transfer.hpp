@@ -23,7 +23,7 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
 
   /// Fails if the request cannot be sent as it is.
-  Result<> prepare();
+  Result<> prepare(CURLSH* dedicated_pool);
   CURL* easy() const { return easy_.get(); }
 
   void pause() { pause_wanted_ = true; }

@@ -71,7 +71,9 @@ void Proxy::accept_all(const std::stop_token& stop) {
 void Proxy::relay(int client, int number, const std::stop_token& stop) {
   const std::string& url = plane_.api().endpoint().url;
   const int server = refusing_ ? -1 : loopback_socket(std::stoi(url.substr(url.rfind(':') + 1)), ::connect);
+  ++open_;
   const absl::Cleanup hang_up = [&] {
+    --open_;
     close(client);
     if (server >= 0) close(server);
   };

@@ -18,6 +18,8 @@ class Proxy {
   Path kubeconfig() const { return kubeconfig_; }
   void set_token(const std::string& token) const;
 
+  int open_connections() const { return open_; }
+
   /// Closes the open connections, and every new one until restore().
   void disconnect();
   void restore() { refusing_ = false; }
@@ -38,6 +40,7 @@ class Proxy {
   Path kubeconfig_;
   /// Connections are numbered as they open.
   std::atomic<int> opened_ = 0, closed_below_ = 0, silent_below_ = 0, lossy_below_ = 0;
+  std::atomic<int> open_ = 0;
   std::atomic<bool> refusing_ = false;
   std::atomic<std::size_t> cut_after_ = 0;
   std::jthread acceptor_;

@@ -24,8 +24,10 @@ constexpr Duration longest_retry = 10s;
 constexpr Duration steady_watch = 5s;
 /// A watch may be under renewal this long before the view counts as out of date.
 constexpr Duration renewal_grace = 2s;
-/// A resumed watch first sends what was missed, or says that it cannot.
-constexpr Duration catch_up = 300ms;
+/// A resumed watch first sends what was missed, or says that it cannot. It has caught up when it falls quiet, which
+/// in a busy cluster it never does.
+constexpr Duration catch_up_quiet = 300ms;
+constexpr Duration longest_catch_up = 3s;
 /// A starting API server forbids everything for a moment, so what was visible is not given up at once.
 constexpr Duration denial_grace = 1min;
 constexpr int one_list_attempts = 4;
@@ -105,14 +107,19 @@ class Reflector final : public Task, private wire::Sink {
     if (listed_) {
       denied_since_.reset();
       verdict_.cancel();
-      if (health_.sight != Sight::current) verdict_.after(catch_up, [this] { report(Sight::current); });
+      await_catch_up();
     } else if (!std::exchange(list_began_, true)) {
       list_version_.clear();
       deliver_(ListBegan{});
     }
   }
 
+  void await_catch_up() {
+    if (health_.sight != Sight::current) verdict_.after(catch_up_quiet, [this] { report(Sight::current); });
+  }
+
   void on_data(std::string_view bytes) {
+    if (listed_ && uptime() - opened_ < longest_catch_up) await_catch_up();
     const Result<> fed = decoder_->feed(bytes);
     if (listed_ || batch_.size() >= list_batch) flush();
     if (!fed) return fail_to_decode(fed.error());

@@ -70,13 +70,15 @@ void Writer::remove(const RemovePod& removal, const Done& done) {
 
   struct Attempt {
     bool sent = false;
+    bool repeated = false;
     bool withheld = false;
   };
   const auto attempt = std::make_shared<Attempt>();
   http::Request request = connection_.request(std::move(write->method), std::move(write->path), std::move(write->body));
   // libcurl would send it again by itself if a reused connection died without an answer.
   request.permit = [this, attempt] {
-    if (attempt->sent) return false;
+    attempt->repeated = attempt->sent;
+    if (attempt->repeated) return false;
     attempt->withheld = uptime() >= mandate_->load();
     attempt->sent = !attempt->withheld;
     return attempt->sent;
@@ -88,6 +90,8 @@ void Writer::remove(const RemovePod& removal, const Done& done) {
           result = {.status = Status::withheld, .message = "this process does not hold the lease"};
         } else if (!attempt->sent) {
           result.status = Status::failed;
+        } else if (attempt->repeated) {
+          result.message = "the connection closed before the answer came";
         } else if (background && result.status == Status::refused &&
                    result.message.contains("Eviction triggered evacuation")) {
           result.status = Status::accepted;

@@ -19,6 +19,25 @@ TEST_F(Streams, EveryKindIsListedAndWatched) {
     EXPECT_EQ(mirror.view().problems, "");
     EXPECT_EQ(mirror.view().lists, 1);
   }
+  EXPECT_EQ(proxy.open_connections(), 2) << "the heartbeat guards only one connection a thread";
+}
+
+TEST_F(Streams, NoEventWaitsForLaterTrafficOnASharedConnection) {
+  options.heartbeat = 1h;
+  cluster = kube::connect(options).value();
+  lab.add_nodes({"a"});
+  lab.add_namespace("busy");
+  const Mirror nodes(*cluster, Kind::nodes);
+  const Mirror namespaces(*cluster, Kind::namespaces);
+  await("both lists", [&] { return nodes.shows({"a"}) && namespaces.view().names.contains("busy"); });
+  const std::size_t before = nodes.view().changes + namespaces.view().changes;
+  for (std::size_t round = 1; round <= 30; ++round) {
+    const Json patch{{"metadata", {{"annotations", {{"bulk", std::string(round * round * 199, 'x')}}}}}};
+    const std::jthread other([&] { lab.api().send("PATCH", "/api/v1/namespaces/busy", patch); });
+    lab.patch_node("a", patch);
+    ASSERT_TRUE(
+        eventually([&] { return nodes.view().changes + namespaces.view().changes == before + 2 * round; }, 20s));
+  }
 }
 
 TEST_F(Streams, ADroppedWatchResumesWithoutAList) {
@@ -31,6 +50,26 @@ TEST_F(Streams, ADroppedWatchResumesWithoutAList) {
   proxy.restore();
   EXPECT_TRUE(eventually([&] { return nodes.shows({"b"}); }));
   EXPECT_EQ(nodes.view().lists, 1);
+}
+
+TEST(Compaction, IsFollowedByAListThatShowsWhatWasDeleted) {
+  Lab lab({.scheduler = false,
+           .controllers = false,
+           .kubelets = false,
+           .api_server_flags = {"--watch-cache=false", "--etcd-compaction-interval=500ms"}});
+  Proxy proxy(lab);
+  lab.add_nodes({"a", "b"});
+  const Mirror nodes(*kube::connect({.kubeconfig = proxy.kubeconfig()}).value(), Kind::nodes);
+  await("the list", [&] { return nodes.shows({"a", "b"}); });
+  proxy.disconnect();
+  lab.api().remove("/api/v1/nodes/a");
+  const std::string past = "/api/v1/nodes?resourceVersionMatch=Exact&resourceVersion=" +
+                           text(lab.api().get("/api/v1/nodes"), "/metadata/resourceVersion");
+  await("etcd to forget", [&] { return lab.api().send("GET", past).status == 410; });
+  proxy.restore();
+  EXPECT_TRUE(eventually([&] { return nodes.shows({"b"}); }));
+  EXPECT_THAT(nodes.view().problems, HasSubstr("too old"));
+  EXPECT_EQ(nodes.view().lists, 2);
 }
 
 TEST_F(Streams, ASilentConnectionIsReplaced) {
