@@ -106,7 +106,9 @@ void filter_pod_affinity(Question& question, Sieve& sieve) {
                                                  theirs.add(term.topology_key, at, 1);
                                              });
   if (!theirs.empty()) sieve.keep([&](NodeId node) { return theirs.at(node) == 0; }, shunned);
-  avoid_nominees(question, sieve, true, shunned);
+  // With no other rule to check, the scheduler skips this filter, and the terms of nominated pods with it.
+  if (!theirs.empty() || !question.spec.affinity.empty() || !question.spec.anti_affinity.empty())
+    avoid_nominees(question, sieve, true, shunned);
 }
 
 void score_pod_affinity(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {

@@ -67,15 +67,19 @@ bool has_attach_room(const Question& question, NodeId node, const absl::flat_has
   for (const Pod* pod : entry.pods) {
     if (occupies_node(*pod)) attach(*pod);
   }
+  const auto fits = [&] {
+    return std::ranges::all_of(csi->drivers, [&](const CsiNode::Driver& driver) {
+      const auto added = std::ranges::count_if(
+          wanted, [&](const Attachment& each) { return each.first == driver.name && !attached.contains(each); });
+      return added == 0 || !driver.attach_limit ||
+             added + std::ranges::count(attached, driver.name, &Attachment::first) <= *driver.attach_limit;
+    });
+  };
+  if (!fits()) return false;
   for (const Nominee& nominee : question.nominees) {
     if (nominee.node == node) attach(*nominee.pod);
   }
-  return std::ranges::all_of(csi->drivers, [&](const CsiNode::Driver& driver) {
-    const auto added = std::ranges::count_if(
-        wanted, [&](const Attachment& each) { return each.first == driver.name && !attached.contains(each); });
-    return added == 0 || !driver.attach_limit ||
-           added + std::ranges::count(attached, driver.name, &Attachment::first) <= *driver.attach_limit;
-  });
+  return fits();
 }
 
 void keep_attach_limits(Question& question, Sieve& sieve, const absl::flat_hash_set<Attachment>& wanted) {
@@ -100,14 +104,11 @@ void keep_single_user(const Question& question, Sieve& sieve, const Claim& claim
   const Pod* predecessor = question.assumptions.predecessor;
   const PodPtr present = predecessor ? question.cluster.pod(predecessor->uid) : nullptr;
   const std::int32_t excused = present && occupies_node(*present) && uses(*present) ? 1 : 0;
-  const bool taken = question.tables.claim_users(claim.ns, claim.name) > excused;
-  const auto is_free = [&](NodeId node) {
-    return !taken && std::ranges::none_of(question.nominees,
-                                          [&](const Nominee& each) { return each.node == node && uses(*each.pod); });
-  };
-  sieve.keep(is_free, Symbol("node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode "
-                             "already in-use by another pod (" +
-                             claim.name.str() + ")"));
+  if (question.tables.claim_users(claim.ns, claim.name) <= excused) return;
+  sieve.drop_all(
+      "node(s) unavailable due to PersistentVolumeClaim with ReadWriteOncePod access mode "
+      "already in-use by another pod (" +
+      claim.name.str() + ")");
 }
 
 void keep_labelled_zones(Question& question, Sieve& sieve, const Volume& volume) {
