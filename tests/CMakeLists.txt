@@ -55,3 +55,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND TRIMTAB_SANITIZE)
   target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
   target_link_libraries(fuzzer PRIVATE absl::flat_hash_map absl::strings absl::time fmt::fmt simdjson::simdjson yaml-cpp)
 endif()
+# This one also runs an agent inside itself, and builds the example against an installed copy of the project.
+target_link_libraries(test_e2e_agent PRIVATE trimtab_commands)
+target_compile_definitions(test_e2e_agent PRIVATE TRIMTAB_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")

@@ -18,7 +18,7 @@ class Embedding : public LabTest {
  protected:
   Embedding() {
     options.profiles = {{.name = "mine", .strategies = {{"RemovePodsViolatingNodeTaints", NodeTaintsArgs{}}}}};
-    options.cluster.kubeconfig = KUBECONFIG;
+    options.cluster.kubeconfig = lab.kubeconfig(lab.agent_token());
     options.stop = stopper.get_token();
   }
 
