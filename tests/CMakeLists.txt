@@ -58,3 +58,8 @@ endif()
 # This one also runs an agent inside itself, and builds the example against an installed copy of the project.
 target_link_libraries(test_e2e_agent PRIVATE trimtab_commands)
 target_compile_definitions(test_e2e_agent PRIVATE TRIMTAB_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
+
+# Each of these fails unless the agent acts as it should.
+add_test(NAME demo COMMAND trimtab_demo)
+add_test(NAME bench COMMAND trimtab_bench --nodes=30 --samples=1 --repeats=1 --window=1)
+set_tests_properties(demo bench PROPERTIES LABELS e2e TIMEOUT 600)

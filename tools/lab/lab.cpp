@@ -177,6 +177,7 @@ Agent& Lab::start(const Launch& launch) {
 std::vector<Request> Lab::evictions() {
   std::vector<Request> removals;
   std::ranges::copy_if(requests(), std::back_inserter(removals), &Request::removed_pod);
+  std::ranges::sort(removals, {}, &Request::arrived);
   return removals;
 }
 

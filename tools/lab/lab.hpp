@@ -67,7 +67,7 @@ class Lab : public ControlPlane {
 
   /// Requests by anyone but the control plane and api(), since the last wipe().
   const std::vector<Request>& requests() { return audit_.requests(); }
-  /// Those of them that removed a pod.
+  /// Those of them that removed a pod, in the order of their arrival.
   std::vector<Request> evictions();
 
   /// Forgets the requests so far.

@@ -80,7 +80,7 @@ TEST_F(Safety, ANodeThatIsNotReadyIsNoDestination) {
   const std::string status = "/api/v1/nodes/new/status";
   lab.deploy({.name = "web", .on = {"old"}});
   lab.api().patch(status, "status: {conditions: [{type: Ready, status: Unknown}]}");
-  await_hold(drain(), "no_fit");
+  await_hold(drain(), "no_better_landing");
   expect_evictions(0);
   lab.api().patch(status, "status: {conditions: [{type: Ready, status: 'True'}]}");
   lab.await_layout("web", {{"new", 1}});

@@ -111,12 +111,12 @@ TEST_F(Operation, AnUnreachableServerIsNamed) {
   std::string config = read_file(lab.kubeconfig(lab.agent_token()));
   const std::string& url = lab.api().endpoint().url;
   config.replace(config.find(url), url.size(), "https://" + closed);
-  EXPECT_THAT(refusal({.flags = {"--runtime.pass-deadline=2s"}}, lab.files().write("unreachable", config)),
+  EXPECT_THAT(refusal({.flags = {"--actors.one-pass-deadline=2s"}}, lab.files().write("unreachable", config)),
               HasSubstr(closed));
 }
 
 TEST_F(Operation, AnUnknownTokenIsNamed) {
-  EXPECT_THAT(refusal({.flags = {"--runtime.pass-deadline=2s"}, .token = "revoked-secret"}),
+  EXPECT_THAT(refusal({.flags = {"--actors.one-pass-deadline=2s"}, .token = "revoked-secret"}),
               AllOf(HasSubstr("credentials"), testing::Not(HasSubstr("revoked-secret"))));
 }
 
@@ -124,8 +124,8 @@ TEST_F(Operation, AMissingRightIsNamedAndKeepsTheAgentUnready) {
   Json rules = upstream_rules();
   rules[0]["resources"] = Words{"pods", "namespaces", "persistentvolumeclaims"};
   Agent& agent = lab.start({.policy = policy_with(taints), .token = lab.token_with(rules)});
-  agent.await_log("RBAC");
-  EXPECT_THAT(agent.log(), HasSubstr("nodes"));
+  agent.await_log("cannot list nodes");
+  EXPECT_THAT(agent.log(), HasSubstr("grant"));
   EXPECT_EQ(agent.get("/readyz").status, 503);
   EXPECT_EQ(agent.get("/healthz").status, 200);
   expect_evictions(0);

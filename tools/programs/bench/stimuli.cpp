@@ -12,10 +12,6 @@ namespace {
 /// Long enough for a periodic tool's slowest cycle.
 constexpr Duration longest_reaction = 15min;
 
-Time first_arrival(const std::vector<Request>& requests) {
-  return std::ranges::min(requests, {}, &Request::arrived).arrived;
-}
-
 }  // namespace
 
 Stimuli::Stimuli(Lab& lab, Population population)
@@ -35,7 +31,7 @@ Duration Stimuli::provoke(Agent& agent) {
   agent.await("an eviction from " + node, [&] { return !lab_.evictions().empty(); }, longest_reaction);
   lab_.untaint(node);
   await("the evictions to end", [&] { return now() - lab_.evictions().back().arrived > 300ms; }, longest_reaction);
-  const Time first = first_arrival(lab_.evictions());
+  const Time first = lab_.evictions().front().arrived;
   if (first < began) throw Error("a pod was evicted without cause, so the reaction cannot be timed");
   replace_evicted_pods(node);
   return first - began;
@@ -95,7 +91,7 @@ std::vector<Duration> Stimuli::provoke_bare_client(int samples) {
     lab_.taint(node);
     std::this_thread::sleep_for(30ms);
     await("the bare client's eviction", [&] { return !lab_.requests().empty(); });
-    delays.push_back(first_arrival(lab_.requests()) - began);
+    delays.push_back(lab_.requests().front().arrived - began);
     lab_.untaint(node);
   }
   return delays;

@@ -97,14 +97,14 @@ void demonstrate() {
       target_percent);
   show_loads(lab);
 
-  fmt::print("\nThree empty nodes join. Balancing first waits for a second of quiet.\n");
+  fmt::print("\nFour empty nodes join. Balancing first waits for a second of quiet.\n");
   const auto balanced = [&] {
     return std::ranges::all_of(loads(lab), [](const auto& load) { return load.second <= target_percent; });
   };
-  show_moves(lab, [&] { add_nodes({"new-1", "new-2", "new-3"}); }, balanced);
+  show_moves(lab, [&] { add_nodes({"new-1", "new-2", "new-3", "new-4"}); }, balanced);
 
-  fmt::print("\nAn operator taints new-1. That acts at once, though a workload loses one pod at a time.\n");
-  show_moves(lab, [&] { lab.taint("new-1"); }, [&] { return !lab.layout().contains("new-1"); });
+  fmt::print("\nAn operator taints old-2. That acts at once, though a workload loses one pod at a time.\n");
+  show_moves(lab, [&] { lab.taint("old-2"); }, [&] { return !lab.layout().contains("old-2"); });
 }
 
 }  // namespace
