@@ -2,6 +2,7 @@
 #include <map>
 #include <set>
 #include <sstream>
+#include <utility>
 
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
@@ -214,6 +215,11 @@ Documents parse(std::string_view text, const Limits& limits) {
   auto decoded = wide ? from_utf16(std::string(text)) : std::string(text);
   if (!decoded || decoded->contains('\0')) return std::unexpected(Error{0, "this is not text; save the file as UTF-8"});
   std::string clean = absl::StrReplaceAll(*std::exchange(decoded, std::nullopt), {{"\r\n", "\n"}, {"\r", "\n"}});
+  // yaml-cpp queues the tokens of a whole line, at hundreds of bytes each, before it reports a value to count.
+  const auto marks_value = [](char c) { return c == '[' || c == '{' || c == ','; };
+  if (std::cmp_greater(std::ranges::count_if(clean, marks_value), limits.nodes)) {
+    return std::unexpected(Error{0, fmt::format("more than {} brackets and commas", limits.nodes)});
+  }
   if (!clean.ends_with('\n')) clean += '\n';
   const auto last_line = static_cast<int>(std::ranges::count(clean, '\n'));
   // yaml-cpp lets an open quote swallow the rest of the file, but not the start of another document.

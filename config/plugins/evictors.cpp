@@ -144,6 +144,11 @@ void read_filters(Fields& args, Protections& protections, bool koordinator) {
   read_label_selector(args, "labelSelector", protections.pod_selector);
   args.read("nodeFit", protections.node_fit);
   args.read("nodeSelector", protections.fit_nodes);
+  if (!protections.fit_nodes.empty() && protections.node_fit != true) {
+    args.warn("nodeSelector",
+              "this only narrows where pods may go, and only with nodeFit: true; the nodeSelector at the top limits "
+              "the nodes that lose pods");
+  }
 }
 
 }  // namespace

@@ -8,8 +8,9 @@ root=${2:?a directory to create}
 
 mkdir "$root"
 install -D --strip "$program" "$root/bin/trimtab"
-# The commands that the manifests of kubernetes-sigs/descheduler and Koordinator start.
+# The commands that the manifests of kubernetes-sigs/descheduler, Volcano and Koordinator start.
 ln -s trimtab "$root/bin/descheduler"
+ln -s bin/trimtab "$root/vc-descheduler"
 ln -s bin/trimtab "$root/koord-descheduler"
 
 mapfile -t libraries < <(ldd "$program" | grep -o '/[^ ]*')
@@ -22,7 +23,9 @@ rm -rf "$root"/usr/share/zoneinfo/{right,posix,localtime}
 
 # The packages' licences, and their versions where vulnerability scanners look for them.
 install -D -m 644 "$(dirname "$0")/../../LICENSE" "$root/usr/share/doc/trimtab/copyright"
-for package in $(dpkg-query --search "${libraries[@]/#\//*/}" | cut -d: -f1 | sort -u) ca-certificates tzdata; do
+# dpkg knows each library under /lib or under /usr/lib, and complains of the other.
+owners=$(dpkg-query --search "${libraries[@]}" "${libraries[@]/#//usr}" 2>/dev/null || true)
+for package in $(cut -d: -f1 <<<"$owners" | sort -u) ca-certificates tzdata; do
   dpkg-query --status "$package" >"$root/var/lib/dpkg/status.d/$package"
   licence=/usr/share/doc/$package/copyright
   [[ ! -e $licence ]] || install -D -m 644 "$licence" "$root$licence"

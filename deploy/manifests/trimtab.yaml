@@ -131,7 +131,7 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: ["trimtab-memory"]
-    verbs: [get, update]
+    verbs: [get, patch, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

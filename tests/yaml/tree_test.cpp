@@ -56,6 +56,7 @@ TEST(YamlTree, NamesTheLineAndTheCause) {
       {",", "1: unexpected character"},
       {std::string("a\0b", 3), "not text"},
       {std::string(200, '[') + std::string(200, ']'), "100 levels"},
+      {std::string(6000, '['), "more than 5000 brackets"},
       {doubling, "more than 5000 values"},
       {"a: &a " + std::string(400'000, 'x') + "\nb: [*a, *a, *a]", "aliases expand"},
       {std::string(2'000'000, '#'), "larger than 1 MiB"},

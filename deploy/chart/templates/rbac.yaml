@@ -84,6 +84,21 @@ subjects:
   resources: ["*"]
   verbs: [get, list]
 {{- end }}
+{{- if contains "kind: deschedulerconfiguration" $policy }}
+- apiGroups: [scheduling.koordinator.sh]
+  resources: [podmigrationjobs]
+  verbs: [get, list, watch, create, patch, delete]
+- apiGroups: [scheduling.koordinator.sh]
+  resources: [podmigrationjobs/status]
+  verbs: [patch]
+- apiGroups: [scheduling.koordinator.sh]
+  resources: [reservations]
+  verbs: [list, watch, create, delete]
+# A Reservation copies its pod.
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [get]
+{{- end }}
 {{- if contains "lownodeload" $balancers }}
 - apiGroups: [slo.koordinator.sh]
   resources: [nodemetrics]
@@ -110,7 +125,7 @@ kind: ServiceAccount
 {{- include "trimtab.grant" (dict "root" . "global" true "name" $name "rules" (include "trimtab.clusterRules" .)) }}
 
 {{- with (include "trimtab.actorConfig" . | fromYaml).memory }}
-{{- $rules := include "trimtab.namedRule" (dict "group" "" "resource" "configmaps" "name" .name "verbs" "get, update") }}
+{{- $rules := include "trimtab.namedRule" (dict "group" "" "resource" "configmaps" "name" .name "verbs" "get, patch, update") }}
 {{- include "trimtab.grant" (dict "root" $ "name" (printf "%s-memory" $name) "namespace" .namespace "rules" $rules) }}
 {{- end }}
 

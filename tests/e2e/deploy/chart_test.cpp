@@ -102,6 +102,7 @@ TEST_F(Chart, ConsolidationBringsTheRightToSteer) {
   lab.add_nodes({"a", "b"});
   lab.deploy({.name = "web", .on = {"a", "b", "b"}, .cpu = "1"});
   install(
+      "nodeSelector: {kubernetes.io/hostname: b}\n"
       "deschedulerPolicy: {strategies: {HighNodeUtilization: {enabled: true, params: "
       "{nodeResourceUtilizationThresholds: {thresholds: {cpu: 20}}}}}}");
   start(admitted_pod());

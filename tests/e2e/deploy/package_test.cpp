@@ -52,6 +52,7 @@ TEST_F(Package, TheDebianPackageNamesItsLibrariesAndWorks) {
 TEST_F(Package, TheImagesTreeHoldsAllThatTheAgentNeeds) {
   output_of({"deploy/image/assemble.sh", built("trimtab"), root});
   EXPECT_FALSE(fs::exists(root / "bin/sh"));
+  EXPECT_TRUE(fs::exists(root / "var/lib/dpkg/status.d/libcurl4"));
   Words enter{"unshare", "--root", root, "--setuid=1000", "--setgid=1000"};
   if (geteuid() != 0) enter = {"unshare", "--root", root, "--map-current-user"};
   if (run({.words = {"unshare", "--root=/", enter.back(), "true"}}).status != 0)

@@ -78,7 +78,7 @@ Phrases profile_rules(const Profile& profile) {
   for (const Protections& protections : profile.protections) {
     add_if(rules, protections.node_fit == false,
            "With nodeFit false, a pod that breaks a rule is evicted even if no node fits it.");
-    add_if(rules, !protections.fit_nodes.empty(),
+    add_if(rules, protections.node_fit == true && !protections.fit_nodes.empty(),
            fmt::format("Only nodes with {} count as a place to go.", format_selector(protections.fit_nodes)));
   }
   for (const NamedPlugin& filter : profile.plugin_filters)
