@@ -95,6 +95,10 @@ void Measurer::descheduler(Column column, const Launch& launch) {
   report_.record(column, wants("relist") ? "Peak memory, with a relist" : "Peak memory", Unit::bytes,
                  static_cast<double>(agent.peak_bytes()));
   lab_.agents().clear();
+  if (const int bystanders = stimuli_.take_bystanders(); bystanders > 0) {
+    report_.note(fmt::format("{} also evicted {} pods from untainted nodes.",
+                             column == &Row::ours ? "trimtab" : "The peer", bystanders));
+  }
 }
 
 void Measurer::limits() {

@@ -31,14 +31,13 @@ Duration Stimuli::provoke(Agent& agent) {
   agent.await("an eviction from " + node, [&] { return !lab_.evictions().empty(); }, longest_reaction);
   lab_.untaint(node);
   await("the evictions to end", [&] { return now() - lab_.evictions().back().arrived > 300ms; }, longest_reaction);
-  const Time first = lab_.evictions().front().arrived;
-  if (first < began) throw Error("a pod was evicted without cause, so the reaction cannot be timed");
-  replace_evicted_pods(node);
-  return first - began;
+  const std::optional<Time> first = replace_evicted_pods(node);
+  if (!first || *first < began) throw Error("the evictions were not caused by the taint:\n" + agent.log());
+  return *first - began;
 }
 
 /// The successors go to a new twin of the node, where they break no rule that they kept before.
-void Stimuli::replace_evicted_pods(const std::string& node) {
+std::optional<Time> Stimuli::replace_evicted_pods(const std::string& node) {
   const Api& api = lab_.api();
   Json twin = api.get("/api/v1/nodes/" + node);
   const std::string twin_name = fmt::format("twin-{}", ++stand_ins_);
@@ -47,22 +46,28 @@ void Stimuli::replace_evicted_pods(const std::string& node) {
   api.create(twin);
   drainable_.push_back(twin_name);
 
+  std::optional<Time> first;
   for (const Request& eviction : lab_.evictions()) {
     const std::string path = fmt::format("/api/v1/namespaces/{}/pods/{}", eviction.space, eviction.name);
     const Reply found = api.send("GET", path);
     if (found.status == 404) continue;  // It was evicted twice.
     Json pod = Json::parse(found.body);
-    if (node_of(pod) == twin_name) continue;
-    if (node_of(pod) != node) throw Error(fmt::format("{} was evicted from an untainted node", eviction.name));
+    if (!is_terminating(pod)) continue;
+    if (node_of(pod) == node) {
+      first = first.value_or(eviction.arrived);
+      pod["spec"]["nodeName"] = twin_name;
+    } else {
+      ++bystanders_;
+    }
     api.remove(path, "gracePeriodSeconds: 0");
     for (const char* key :
          {"uid", "resourceVersion", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds"}) {
       pod["metadata"].erase(key);
     }
     if (text(pod, "/metadata/ownerReferences/0/kind") != "StatefulSet") pod["metadata"].erase("name");
-    pod["spec"]["nodeName"] = twin_name;
     api.patch(pod_path(api.create(pod)) + "/status", Json{{"status", running_status(pod, now())}});
   }
+  return first;
 }
 
 std::vector<Duration> Stimuli::provoke_bare_client(int samples) {
@@ -114,12 +119,12 @@ void Stimuli::update_pods(int count) {
 }
 
 double Stimuli::churn(int rate, const std::stop_token& stop) {
-  constexpr int ticks_a_second = 100;
   const Time began = now();
   const std::size_t before = updates_;
-  for (Time tick = began; !stop.stop_requested(); std::this_thread::sleep_until(tick)) {
-    update_pods(rate / ticks_a_second);
-    tick += Duration(1s) / ticks_a_second;
+  while (!stop.stop_requested()) {
+    std::this_thread::sleep_for(10ms);
+    const double owed = rate * to_seconds(now() - began) - static_cast<double>(updates_ - before);
+    update_pods(std::min(static_cast<int>(owed), rate / 10));
   }
   return static_cast<double>(updates_ - before) / to_seconds(now() - began);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <random>
 #include <stop_token>
 
@@ -16,7 +17,9 @@ class Stimuli {
 
   /// Taints a node, and returns the time until the agent's first eviction reached the API server.
   Duration provoke(Agent& agent);
-  /// The same for a client that only watches nodes and posts an eviction it has prepared.
+  /// The number of pods evicted from untainted nodes since the last call.
+  int take_bystanders() { return std::exchange(bystanders_, 0); }
+  /// Like provoke(), for a client that only watches nodes and posts an eviction it has prepared.
   std::vector<Duration> provoke_bare_client(int samples);
 
   /// Updates `rate` pods a second until stopped, and returns the rate that it reached. May run on another thread.
@@ -26,13 +29,15 @@ class Stimuli {
 
  private:
   void update_pods(int count);
-  void replace_evicted_pods(const std::string& node);
+  /// Returns the arrival of the first eviction from `node`.
+  std::optional<Time> replace_evicted_pods(const std::string& node);
 
   Lab& lab_;
   std::deque<std::string> drainable_;
   std::vector<Json> resident_;
   std::size_t updates_ = 0;
   int stand_ins_ = 0;
+  int bystanders_ = 0;
   std::mt19937 random_{1};
 };
 
