@@ -119,8 +119,8 @@ class Poller final : public kube::Task {
     }
     const bool usable =
         std::ranges::any_of(batch.nodes, [](const NodeSample& sample) { return sample.load != Load{}; });
-    // Even a batch of unknowns is news, since it replaces the samples before it.
-    if (!batch.nodes.empty()) deliver_(std::move(batch));
+    // A batch of unknowns is news once, since it replaces the samples before it.
+    if (std::exchange(was_usable_, usable) || usable) deliver_(std::move(batch));
     if (!usable) deliver_(failure("no node has a usable sample; " + plan_.advice));
     rest();
   }
@@ -151,6 +151,7 @@ class Poller final : public kube::Task {
   std::shared_ptr<const PodLoads> pods_;
   Duration pods_began_{};
   Duration pods_due_{};
+  bool was_usable_ = false;
   bool warned_of_pods_ = false;
   kube::Slot next_{connection_.client()};
 };

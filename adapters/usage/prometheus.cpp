@@ -142,7 +142,8 @@ Plan exporter_plan(const std::shared_ptr<Prometheus>& server) {
   // Jitter between scrapes can take an idle node a little below zero. A counter that jumps takes it far below.
   const std::string busy =
       fmt::format("clamp_min((1 - avg by (instance) ({})) > -0.1, 0){}", rate(idle), unless_frozen);
-  const std::string used = "max by (instance) (1 - node_memory_MemAvailable_bytes / node_memory_MemTotal_bytes)";
+  const std::string used =
+      "max by (instance) (1 - node_memory_MemAvailable_bytes / node_memory_MemTotal_bytes)" + unless_frozen;
 
   return {.node_steps = {query_step(server, "node CPU", averaged(busy), node_part(&Load::cpu)),
                          query_step(server, "node memory", averaged(used), node_part(&Load::memory)),

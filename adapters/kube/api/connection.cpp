@@ -76,7 +76,7 @@ std::string server_message(const http::Response& response) {
 std::string excerpt(std::string_view text) {
   std::size_t size = std::min(text.size(), max_message_bytes);
   while (size > 0 && size < text.size() && (text[size] & 0xC0) == 0x80) --size;  // Not within a UTF-8 character.
-  return printable(std::string(absl::StripAsciiWhitespace({text.data(), size})));
+  return printable(std::string(absl::StripAsciiWhitespace(std::string(text.substr(0, size)))));
 }
 
 std::string namespaced_path(std::string_view api, std::string_view ns, std::string_view resource,

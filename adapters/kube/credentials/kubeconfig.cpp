@@ -103,6 +103,7 @@ class Catalogue {
     const auto found = entries_.find(reference.text());
     if (found == entries_.end()) {
       std::vector<std::string> names;
+      names.reserve(entries_.size());
       for (const auto& [name, entry] : entries_) names.push_back(name);
       reference.reject(fmt::format("{:?} is not defined; the {}s are {}", reference.text(), kind_, names));
     }

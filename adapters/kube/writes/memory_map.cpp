@@ -53,7 +53,7 @@ struct Inquiry {
   bool may_patch_nodes = false;
   bool may_patch_pods = false;
   bool may_create_map = false;
-  bool may_update_map = false;
+  bool may_patch_map = false;
   int map_status = 0;
   Memory memory;
   std::string problem;
@@ -65,11 +65,10 @@ struct Inquiry {
       return failure(
           "RBAC does not allow `create` on pods/eviction; grant it in trimtab's ClusterRole, or use --dry-run");
     }
-    return Inheritance{
-        memory,
-        {.patch_nodes = may_get_nodes && may_patch_nodes,
-         .patch_pods = may_patch_pods,
-         .store_memory = may_update_map && (map_status == 200 || (map_status == 404 && may_create_map))}};
+    return Inheritance{memory,
+                       {.patch_nodes = may_get_nodes && may_patch_nodes,
+                        .patch_pods = may_patch_pods,
+                        .store_memory = may_patch_map && (map_status == 200 || (map_status == 404 && may_create_map))}};
   }
 };
 
@@ -127,8 +126,8 @@ void inherit(Connection& connection, const MemoryMap& map, bool read_only,
       {&Inquiry::may_patch_nodes, {{"verb", "patch"}, {"resource", "nodes"}}},
       {&Inquiry::may_patch_pods, {{"verb", "patch"}, {"resource", "pods"}}},
       {&Inquiry::may_create_map, {{"verb", "create"}, {"resource", "configmaps"}, {"namespace", map.ns}}},
-      {&Inquiry::may_update_map,
-       {{"verb", "update"}, {"resource", "configmaps"}, {"namespace", map.ns}, {"name", map.name}}},
+      {&Inquiry::may_patch_map,
+       {{"verb", "patch"}, {"resource", "configmaps"}, {"namespace", map.ns}, {"name", map.name}}},
   }};
   const auto inquiry = std::make_shared<Inquiry>(Inquiry{.open = questions.size() + 1});
   const auto answered = [inquiry, read_only, deliver = std::move(deliver)] {

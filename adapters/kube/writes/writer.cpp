@@ -113,7 +113,8 @@ void Writer::steer(const Steer& wish, int attempts, const Done& done) {
 
 void Writer::store(const Memory& memory, const Done& done) {
   const std::string object = map_.encode(memory);
-  connection_.send("PUT", map_.path(), object, [this, object, done](const http::Reply& reply) {
+  // A patch keeps the labels and annotations by which an installer owns the ConfigMap.
+  connection_.send("PATCH", map_.path(), object, [this, object, done](const http::Reply& reply) {
     if (status_of(reply) == 404) return send({"POST", map_.collection_path(), object}, done);
     done(judge(reply));
   });

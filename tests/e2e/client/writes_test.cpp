@@ -100,6 +100,9 @@ TEST_F(Writes, EventsOfAnyLengthNeedOnlyUpstreamsRole) {
 
 TEST_F(Writes, MemoryReachesTheNextLeader) {
   EXPECT_EQ(inherit(*cluster).value().rights, (Rights{true, true, true}));
+  const std::string path = "/api/v1/namespaces/default/configmaps/trimtab-memory";
+  EXPECT_EQ(perform(*cluster, StoreMemory{}).status, Status::done);
+  lab.api().patch(path, "metadata: {labels: {owner: installer}}");
   Memory memory{.backoffs = {{Uid::of({"web"}), now(), 3}}};
   for (const std::size_t count : {1U, 2U, 20'000U}) {
     while (memory.removals.size() < count) memory.removals.push_back({now(), Symbol("a"), Symbol("ns"), Symbol("S")});
@@ -109,10 +112,11 @@ TEST_F(Writes, MemoryReachesTheNextLeader) {
     EXPECT_EQ(read.removals.back(), memory.removals.back());
     EXPECT_GE(read.removals.size(), std::min<std::size_t>(count, 4000));
   }
+  EXPECT_EQ(text(lab.api().get(path), "/metadata/labels/owner"), "installer");
   for (const auto& [data, message] :
        {std::pair(R"({memory.json: '{"version": 2}'})", "has format 2"), std::pair("{memory.json: '{'}", "is damaged"),
         std::pair("{memory.json: null, other: x}", "someone else's data")}) {
-    lab.api().patch("/api/v1/namespaces/default/configmaps/trimtab-memory", std::string("data: ") + data);
+    lab.api().patch(path, std::string("data: ") + data);
     EXPECT_THAT(inherit(*cluster).error(), HasSubstr(message));
   }
 }
