@@ -75,6 +75,8 @@ Readiness Surge::prepare(MoveRecord& record, Time now) {
   const PodPtr& victim = record.move.pod;
   Release& release = released_[victim->uid];
   if (!record.displaced) {
+    // An earlier surge of this pod is still being undone.
+    if (release.writing) return Readiness::waiting;
     release = {.escorted = true};
     record.displaced = true;
     const std::string hash(victim->labels->value(keys::pod_template_hash));

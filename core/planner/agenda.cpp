@@ -98,10 +98,14 @@ void Agenda::release(bool at_once) {
 }
 
 std::optional<Agenda::Turn> Agenda::take(absl::FunctionRef<bool(MoveKind)> allowed) {
+  // Surveys go before the other strategies' cases too, since objections rest on them.
+  const auto order = [](const Queue& queue) {
+    return std::pair{queue.strategy->kind(), queue.ready.begin()->second != Strategy::survey};
+  };
   Queue* chosen = nullptr;
   for (Queue& queue : queues_) {
-    const MoveKind kind = queue.strategy->kind();
-    if (!queue.ready.empty() && (!chosen || kind < chosen->strategy->kind()) && allowed(kind)) chosen = &queue;
+    if (!queue.ready.empty() && (!chosen || order(queue) < order(*chosen)) && allowed(queue.strategy->kind()))
+      chosen = &queue;
   }
   if (!chosen) return std::nullopt;
   const CaseId id{static_cast<std::uint32_t>(chosen - queues_.data()), chosen->ready.begin()->second};

@@ -74,10 +74,10 @@ class Strategy : public ClusterObserver {
   /// Whether the pod is real, in scope, not terminating, and on a covered node that may be a source.
   bool may_pick(const Pod& pod) const;
 
- protected:
   /// A subject for work that precedes all others of the strategy, such as sorting the nodes.
   static constexpr Uid survey{0, 1};
 
+ protected:
   /// Lower ranks are examined first.
   void mark(Uid subject, double rank = 0);
   void mark_keeping_rank(Uid subject);

@@ -24,7 +24,8 @@ Interned<PodState> state_of(Phase phase, bool ready) {
 PodPtr World::new_pod(const App& app, const std::string& name, const Symbol& host) {
   Labels labels{{"app", app.name}};
   if (app.kind == keys::deployment) labels.set(keys::pod_template_hash, Symbol(template_hash));
-  const Time born = host.empty() ? timeline_.now() : timeline_.now() - dice_.within(1min, 2h);
+  const Duration age = dice_.percent(20) ? dice_.within(99min, 101min) : dice_.within(1min, 1h);
+  const Time born = timeline_.now() - (host.empty() ? 0s : age);
   return test::make_pod(app.name, name, host.str(), app.spec, [&](Pod& made) {
     made.uid = {2, ++serial_};
     made.ns = app.ns;

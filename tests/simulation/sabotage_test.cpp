@@ -55,7 +55,10 @@ const std::vector<Misdeed> misdeeds{
     {"BlindToBudgets", Rule::budget, losing(is_a_budget)},
     {"NoDryRun", Rule::permission, {[](Setup& setup) { setup.tuning.dry_run = false; }}},
     {"BlindToDeletions", Rule::picture, losing([](const Change& change) { return change.removed; })},
-    {"OneStrategyShort", Rule::from_scratch, {[](Setup& setup) { only_profile(setup).strategies.pop_back(); }}},
+    {"BlindToDuplicates", Rule::from_scratch, {[](Setup& setup) {
+       std::erase_if(only_profile(setup).strategies,
+                     [](const auto& config) { return config.name == "RemoveDuplicates"; });
+     }}},
     {"EndlessRestarts", Rule::quiescence, {restart_for_ever}},
     {"TaintsStay", Rule::tidiness, {.port = keep_taints}},
     {"Idle", Rule::mending, {[](Setup& setup) { only_profile(setup).strategies.clear(); }}},

@@ -87,7 +87,7 @@ std::vector<StrategyConfig> invent_strategies(Dice& dice) {
       {"RemoveDuplicates", DuplicatesArgs{}},
       {"RemovePodsHavingTooManyRestarts", TooManyRestartsArgs{.threshold = pod_restart_limit}},
       {"RemoveFailedPods", FailedPodsArgs{.min_lifetime = 0s}},
-      // Some pods pass this age during a run, and no replacement does.
+      // Some pods pass this age in the first minute, and none later.
       {"PodLifeTime", PodLifeTimeArgs{.max_lifetime = 100min}},
       {"LowNodeUtilization", LoadBalanceArgs{.pools = band(30, 60)}},
       {"LoadAware", LoadBalanceArgs{.pools = band(25, 70), .source = 0}},
@@ -188,6 +188,12 @@ Scenario invent(World& world, Dice& dice) {
     scenario.hidden = {Kind::deployments, Kind::replica_sets,    Kind::stateful_sets, Kind::replication_controllers,
                        Kind::volumes,     Kind::storage_classes, Kind::csi_nodes,     Kind::services,
                        Kind::scale_ups,   Kind::nominations};
+  }
+  // Without the right to taint, consolidation assumes a packing scheduler, which this world does not have.
+  for (auto* strategies : {&policy.profiles.front().strategies, &scenario.later_strategies}) {
+    std::erase_if(*strategies, [&](const StrategyConfig& config) {
+      return !scenario.rights.patch_nodes && std::holds_alternative<ConsolidationArgs>(config.args);
+    });
   }
   scenario.agents = dice.percent(25) ? 2 : 1;
   if (dice.percent(80)) scenario.faults = {dice.pick({0, 5, 40}), dice.pick({0, 10, 40}), dice.pick({0, 50})};

@@ -62,17 +62,18 @@ TEST_F(AgentProcess, KoordinatorsFileGivesPlainHttpAndMetricsThatPrometheusReads
   lab.taint("a");
   const int port = reserve_port();
   const std::string address = fmt::format("127.0.0.1:{}", port);
-  const Json config{{"apiVersion", "descheduler/v1alpha2"},
-                    {"kind", "DeschedulerConfiguration"},
-                    {"healthzBindAddress", address},
-                    {"metricsBindAddress", address},
-                    {"dryRun", true},
-                    {"profiles", Json::parse(R"([{"name": "p", "plugins": {"deschedule": {"enabled":
-                        [{"name": "RemovePodsViolatingNodeTaints"}]}, "evict": {"enabled": [{"name": "DefaultEvictor"}],
-                        "disabled": [{"name": "*"}]}}}])")}};
+  const std::string config = fmt::format("healthzBindAddress: {0}\nmetricsBindAddress: {0}", address) + R"(
+apiVersion: descheduler/v1alpha2
+kind: DeschedulerConfiguration
+dryRun: true
+profiles:
+- name: p
+  plugins: {deschedule: {enabled: [{name: RemovePodsViolatingNodeTaints}]}}
+  pluginConfig: [{name: MigrationController, args: {schedulerNames: [default-scheduler], skipCheckExpectedReplicas: true}}]
+)";
   const std::string completed = lab.files().path() / "completed.yaml";
-  expect_success({built("trimtab"), "--config", lab.files().write("koordinator.json", config.dump()),
-                  "--write-config-to", completed, "--bind-address=127.0.0.1"});
+  expect_success({built("trimtab"), "--config", lab.files().write("koordinator.yaml", config), "--write-config-to",
+                  completed, "--bind-address=127.0.0.1"});
 
   Agent& agent = lab.start({.policy = read_file(completed), .flags = {"--logging-format=json"}, .interval = ""});
   agent.await_log(R"("msg":"Evicted pod in dry run mode","pod":"default/web-first-0")");
