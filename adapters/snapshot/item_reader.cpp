@@ -87,11 +87,15 @@ void ItemReader::decode(Value& value, Interned<T>& into) {
 
 template <class T>
 bool ItemReader::take(Value& field, const auto& keep) {
-  if (field.name() != item_key<T>) return false;
-  T decoded;
-  decode(field, decoded);
-  keep(std::move(decoded));
-  return true;
+  if constexpr (item_key<T> != nullptr) {
+    if (field.name() == item_key<T>) {
+      T decoded;
+      decode(field, decoded);
+      keep(std::move(decoded));
+      return true;
+    }
+  }
+  return false;
 }
 
 void ItemReader::item(Value& value) {

@@ -118,7 +118,10 @@ void write(std::ostream& out, const ClusterState& state, std::span<const UsageSo
                      format_micro_timestamp(state.at), streams.dump());
   ItemWriter writer(out);
   writer.item(state.rights);
-  for (const Change& change : state.objects) std::visit([&](const auto& held) { writer.item(*held); }, change.object);
+  const auto write_object = [&]<class T>(const Ptr<T>& held) {
+    if constexpr (item_key<T> != nullptr) writer.item(*held);
+  };
+  for (const Change& change : state.objects) std::visit(write_object, change.object);
   for (const UsageBatch& batch : state.usage) {
     writer.item(UsageStart{identity_of(sources[batch.source]), batch.window});
     write_usage(writer, batch, state.objects);

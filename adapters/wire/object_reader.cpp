@@ -61,6 +61,10 @@ Object ObjectReader::read(Kind kind, Value& value) {
     case Kind::scale_ups:
     case Kind::nominations:
       return completed(kind, read_scale_up(value, metadata_));
+    case Kind::migration_jobs:
+      return completed(kind, read_migration_job(value, metadata_));
+    case Kind::reservations:
+      return completed(kind, read_reservation(value, metadata_));
   }
   std::unreachable();
 }

@@ -8,6 +8,7 @@
 #include "core/budgets/disruption.hpp"
 #include "core/budgets/protections.hpp"
 #include "core/cluster/trial.hpp"
+#include "core/jobs/job_book.hpp"
 #include "core/model/keys.hpp"
 #include "core/moves/surge.hpp"
 
@@ -25,10 +26,25 @@ bool is_evacuating(const Pod& pod) {
          !pod.finished();
 }
 
-RemovalOptions removal_options(const Pod& pod, const Profile& profile) {
+bool is_reservation_first(const Gates::Request& request) {
+  const auto& migration = request.profile.migration;
+  return migration &&
+         (request.job ? request.job->reservation_first : std::nullopt).value_or(migration->reservation_first);
+}
+
+bool needs_reservation(const Pod& pod, const Gates::Request& request) {
+  return is_reservation_first(request) && request.kind != MoveKind::clean_up && !pod.spec->uses_default_scheduler();
+}
+
+RemovalOptions removal_options(const Pod& pod, const Gates::Request& request) {
   static const Symbol label("koordinator.sh/evict-policy");
-  RemovalOptions options = profile.removal;
-  const std::string_view wanted = profile.migration ? pod.labels->value(label) : "";
+  RemovalOptions options = request.profile.removal;
+  std::string_view wanted = request.profile.migration ? pod.labels->value(label) : "";
+  if (const MigrationJob* job = request.job) {
+    if (wanted.empty()) wanted = job->labels.value(label);
+    if (job->grace_period_seconds) options.grace_period_seconds = job->grace_period_seconds;
+    if (!job->propagation_policy.empty()) options.propagation_policy = job->propagation_policy;
+  }
   if (wanted == "Eviction") options.method = RemovalOptions::Method::evict;
   if (wanted == "Delete") options.method = RemovalOptions::Method::delete_pod;
   if (wanted == "SoftEviction") options.method = RemovalOptions::Method::soft_evict;
@@ -49,8 +65,8 @@ std::optional<Time> latecomer_beside(const Pod& pod, std::span<const Pod* const>
 
 }  // namespace
 
-Gates::Gates(Cluster& cluster, const Tracker& tracker, const History& history, const Surge& surge)
-    : cluster_(cluster), tracker_(tracker), history_(history), surge_(surge) {
+Gates::Gates(Cluster& cluster, const Tracker& tracker, const History& history, const Surge& surge, const JobBook& jobs)
+    : cluster_(cluster), tracker_(tracker), history_(history), surge_(surge), jobs_(jobs) {
   cluster_.add_watcher(*this);
 }
 
@@ -98,6 +114,7 @@ std::optional<Obstacle> Gates::protection(const Pod& pod, const Profile& profile
 std::optional<Obstacle> Gates::check(const Pod& pod, const Request& request, Time now) {
   if (auto found = protection(pod, request.profile, now)) return found;
   if (auto found = check_own_state(pod, request.kind)) return found;
+  if (auto found = check_jobs(pod, request)) return found;
   if (auto found = check_windows(pod, now)) return found;
   if (auto found = check_history(pod, request.kind, now)) return found;
   if (auto found = check_limits(pod, request, now)) return found;
@@ -140,6 +157,19 @@ std::optional<Obstacle> Gates::check_own_state(const Pod& pod, MoveKind kind) co
   if (owner->deleting) return unjudged("is being deleted, and would not replace it");
   if (owner->pinned && kind != MoveKind::restart) return unjudged("names the node in its pod template");
   return std::nullopt;
+}
+
+std::optional<Obstacle> Gates::check_jobs(const Pod& pod, const Request& request) const {
+  if (const Symbol* job = request.job ? nullptr : jobs_.live_job_for(pod)) {
+    return Obstacle{
+        HoldReason::waiting, "PodMigrationJob " + job->str() + " is about it", {job_topic(*job), topics::moves}};
+  }
+  const bool can_reserve =
+      setup_->tuning.dry_run || (cluster_.sees(Kind::migration_jobs) && cluster_.sees(Kind::reservations));
+  if (!needs_reservation(pod, request) || can_reserve) return std::nullopt;
+  return Obstacle{HoldReason::cannot_judge,
+                  "ReservationFirst needs PodMigrationJobs and Reservations, which cannot be read",
+                  {topics::room}};
 }
 
 const Symbol* Gates::annotation(const Pod& pod, const Symbol& key) const {
@@ -235,13 +265,17 @@ std::optional<Obstacle> Gates::check_workload(const Pod& pod, const Request& req
   const bool by_choice = request.kind == MoveKind::balance || request.kind == MoveKind::making_room;
   if (by_choice && state.change) return held(HoldReason::rollout, *state.change);
 
-  if (removal_options(pod, request.profile).method != RemovalOptions::Method::delete_pod) {
-    const bool surges = wants_surge(pod, request.profile) && !surge_.objection(pod);
+  if (removal_options(pod, request).method != RemovalOptions::Method::delete_pod) {
+    const bool surges = wants_surge(pod, request) && !surge_.objection(pod);
     if (auto found = check_disruption_budget(pod, cluster_, tracker_.moves(), surges)) return found;
   }
   const auto& migration = request.profile.migration;
   if (migration) {
-    if (auto found = migration_limits_.check(pod, *migration, state, tracker_.moves(), now)) return found;
+    static const Symbol evict("descheduler.alpha.kubernetes.io/evict");
+    const bool skips_limiters = request.job && request.job->annotations.contains(evict);
+    if (auto found = skips_limiters ? std::nullopt : migration_limits_.check_limiters(pod, *migration, state, now))
+      return found;
+    if (auto found = check_migrations_under_way(pod, *migration, state, tracker_.moves())) return found;
     // Its own limit on unavailable pods, where that applies, stands in for ours.
     if (migration->check_unavailable && !is_marked_evictable(pod)) return std::nullopt;
   }
@@ -252,15 +286,14 @@ std::optional<Obstacle> Gates::check_workload(const Pod& pod, const Request& req
               fmt::format("has {} of {} pods down or moving, and may have {}", state.down, state.size, allowed));
 }
 
-bool Gates::wants_surge(const Pod& pod, const Profile& profile) const {
+bool Gates::wants_surge(const Pod& pod, const Request& request) const {
   static const Symbol key("trimtab.io/surge");
-  if (!pod.available()) return false;
+  if (!pod.available() || needs_reservation(pod, request)) return false;
   if (const Symbol* choice = annotation(pod, key)) return absl::EqualsIgnoreCase(choice->str(), "true");
-  return setup_->tuning.evictor.surge ||
-         (profile.migration && profile.migration->reservation_first && pod.spec->uses_default_scheduler());
+  return setup_->tuning.evictor.surge || is_reservation_first(request);
 }
 
-MoveRecord Gates::describe(const PodPtr& pod, const Request& request) const {
+MoveRecord Gates::describe(const PodPtr& pod, const Request& request, Time now) const {
   const Profile& profile = request.profile;
   MoveRecord record{.move = {.pod = pod,
                              .kind = request.kind,
@@ -268,9 +301,16 @@ MoveRecord Gates::describe(const PodPtr& pod, const Request& request) const {
                              .strategy = request.strategy,
                              .dry_run = setup_->tuning.dry_run || profile.dry_run},
                     .workload = workload_key(*pod),
-                    .options = removal_options(*pod, profile),
+                    .options = removal_options(*pod, request),
                     .background = setup_->tuning.background_evictions && wants_background_eviction(*pod),
                     .timeout = profile.migration ? profile.migration->job_ttl : setup_->tuning.evictor.move_timeout};
+  record.has_job = profile.migration && cluster_.sees(Kind::migration_jobs);
+  record.reservation_first = is_reservation_first(request);
+  record.reserves = needs_reservation(*pod, request);
+  if (const MigrationJob* job = request.job) {
+    record.job = job->name;
+    record.timeout = job->expiry() == never ? setup_->tuning.evictor.move_timeout : job->expiry() - now;
+  }
   record.workload_seen = cluster_.workload(record.workload) != nullptr;
   if (request.kind == MoveKind::clean_up) return record;
   if (const auto budgets = budgets_of(*pod, cluster_); !budgets.empty() && pod->state->ready)
@@ -278,7 +318,7 @@ MoveRecord Gates::describe(const PodPtr& pod, const Request& request) const {
   if (!record.workload || (pod->owned_by(keys::daemon_set) && request.kind != MoveKind::restart)) return record;
 
   record.succession = is_replaced_after_exit(*pod) ? Succession::after_exit : Succession::at_once;
-  if (wants_surge(*pod, profile)) {
+  if (wants_surge(*pod, request)) {
     const auto objection = surge_.objection(*pod);
     record.move.reason = objection ? " (without surge: " + *objection + ')' : " (with surge)";
     if (!objection) record.succession = Succession::surge;

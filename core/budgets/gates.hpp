@@ -9,6 +9,7 @@
 
 namespace trimtab {
 
+class JobBook;
 class Surge;
 
 /// Every rule that can keep a pod in place wherever it would land.
@@ -20,9 +21,10 @@ class Gates final : private ClusterObserver {
     Symbol strategy;
     std::optional<std::uint32_t> strategy_limit;
     std::optional<std::uint32_t> node_limit;
+    const MigrationJob* job = nullptr;
   };
 
-  Gates(Cluster& cluster, const Tracker& tracker, const History& history, const Surge& surge);
+  Gates(Cluster& cluster, const Tracker& tracker, const History& history, const Surge& surge, const JobBook& jobs);
   Gates(const Gates&) = delete;
   Gates& operator=(const Gates&) = delete;
   ~Gates() override;
@@ -37,7 +39,7 @@ class Gates final : private ClusterObserver {
   std::optional<Obstacle> check(const Pod& pod, const Request& request, Time now);
   std::optional<Obstacle> protection(const Pod& pod, const Profile& profile, Time now) const;
   /// How the pod would be removed and replaced.
-  MoveRecord describe(const PodPtr& pod, const Request& request) const;
+  MoveRecord describe(const PodPtr& pod, const Request& request, Time now) const;
   /// Call before the move starts.
   void charge(const Pod& pod, const Profile& profile, Time now);
 
@@ -47,18 +49,20 @@ class Gates final : private ClusterObserver {
 
   Health health(Uid workload);
   std::optional<Obstacle> check_own_state(const Pod& pod, MoveKind kind) const;
+  std::optional<Obstacle> check_jobs(const Pod& pod, const Request& request) const;
   std::optional<Obstacle> check_windows(const Pod& pod, Time now) const;
   std::optional<Obstacle> check_history(const Pod& pod, MoveKind kind, Time now) const;
   std::optional<Obstacle> check_limits(const Pod& pod, const Request& request, Time now) const;
   std::optional<Obstacle> check_workload(const Pod& pod, const Request& request, Time now);
   /// An annotation of the pod, else of its workload.
   const Symbol* annotation(const Pod& pod, const Symbol& key) const;
-  bool wants_surge(const Pod& pod, const Profile& profile) const;
+  bool wants_surge(const Pod& pod, const Request& request) const;
 
   Cluster& cluster_;
   const Tracker& tracker_;
   const History& history_;
   const Surge& surge_;
+  const JobBook& jobs_;
   SetupPtr setup_;
   absl::flat_hash_map<const Profile*, std::vector<PodFilter>> filters_;
   MigrationLimits migration_limits_;

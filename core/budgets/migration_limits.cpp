@@ -5,6 +5,12 @@
 namespace trimtab {
 namespace {
 
+/// How many of `replicas` pods a per-workload limit allows; by their number if the limit is unset.
+std::int32_t workload_allowance(const std::optional<Amount>& limit, std::int32_t replicas) {
+  const std::int32_t by_size = replicas > 10 ? replicas / 10 : replicas > 3 ? 2 : 1;
+  return std::clamp(limit ? limit->rounded_down(replicas) : by_size, 1, std::max(replicas, 1));
+}
+
 struct Limiter {
   const char* scope;
   Uid key;
@@ -53,13 +59,8 @@ std::optional<Obstacle> check_replicas(const Pod& pod, const Migration& rules, c
 
 }  // namespace
 
-std::int32_t workload_allowance(const std::optional<Amount>& limit, std::int32_t replicas) {
-  const std::int32_t by_size = replicas > 10 ? replicas / 10 : replicas > 3 ? 2 : 1;
-  return std::clamp(limit ? limit->rounded_down(replicas) : by_size, 1, std::max(replicas, 1));
-}
-
-std::optional<Obstacle> MigrationLimits::check(const Pod& pod, const Migration& rules, const Health& health,
-                                               const Tracker::Moves& moves, Time now) const {
+std::optional<Obstacle> MigrationLimits::check_limiters(const Pod& pod, const Migration& rules, const Health& health,
+                                                        Time now) const {
   for (const Limiter& limiter : limiters_for(pod, rules, health)) {
     const TokenBucket* bucket = find_in(buckets_, limiter.key);
     if (bucket && !bucket->has_token(now)) {
@@ -68,6 +69,11 @@ std::optional<Obstacle> MigrationLimits::check(const Pod& pod, const Migration& 
                       .until = bucket->ready_at()};
     }
   }
+  return std::nullopt;
+}
+
+std::optional<Obstacle> check_migrations_under_way(const Pod& pod, const Migration& rules, const Health& health,
+                                                   const Tracker::Moves& moves) {
   if (is_marked_evictable(pod)) return std::nullopt;
   if (auto held = check_replicas(pod, rules, health)) return held;
 

@@ -7,11 +7,10 @@
 
 namespace trimtab {
 
-/// The limits of Koordinator's MigrationController.
+/// The object limiters of Koordinator's MigrationController.
 class MigrationLimits {
  public:
-  std::optional<Obstacle> check(const Pod& pod, const Migration& rules, const Health& health,
-                                const Tracker::Moves& moves, Time now) const;
+  std::optional<Obstacle> check_limiters(const Pod& pod, const Migration& rules, const Health& health, Time now) const;
   /// Takes a token from the pod's workload and namespace.
   void charge(const Pod& pod, const Migration& rules, const Health& health, Time now);
 
@@ -19,7 +18,8 @@ class MigrationLimits {
   absl::flat_hash_map<Uid, TokenBucket> buckets_;
 };
 
-/// How many of `replicas` pods a per-workload limit allows; by their number if the limit is unset.
-std::int32_t workload_allowance(const std::optional<Amount>& limit, std::int32_t replicas);
+/// MigrationController's limits on what may migrate, and be unavailable, at once.
+std::optional<Obstacle> check_migrations_under_way(const Pod& pod, const Migration& rules, const Health& health,
+                                                   const Tracker::Moves& moves);
 
 }  // namespace trimtab

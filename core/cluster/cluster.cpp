@@ -36,6 +36,8 @@ void Cluster::apply(const Change& change) {
                  [&](const Ptr<Service>& object) { services_.apply(object, removed); },
                  [&](const Ptr<PriorityClass>& object) { priority_classes_.apply(object, removed); },
                  [&](const Ptr<ScaleUpNotice>& object) { scale_ups_.apply(object, removed); },
+                 [&](const Ptr<MigrationJob>& object) { migration_jobs_.apply(object, removed); },
+                 [&](const Ptr<Reservation>& object) { reservations_.apply(object, removed); },
                  [](const auto&) {},
              },
              change.object);

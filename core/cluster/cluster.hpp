@@ -106,6 +106,8 @@ class Cluster {
   const Catalog<Service>& services() const { return services_; }
   const Catalog<PriorityClass>& priority_classes() const { return priority_classes_; }
   const Catalog<ScaleUpNotice>& scale_ups() const { return scale_ups_; }
+  const Catalog<MigrationJob>& migration_jobs() const { return migration_jobs_; }
+  const Catalog<Reservation>& reservations() const { return reservations_; }
 
   /// Kinds that nobody has reported on are `loading`.
   Sight sight(Kind kind) const;
@@ -153,6 +155,8 @@ class Cluster {
   Catalog<Service> services_;
   Catalog<PriorityClass> priority_classes_;
   Catalog<ScaleUpNotice> scale_ups_;
+  Catalog<MigrationJob> migration_jobs_;
+  Catalog<Reservation> reservations_;
   absl::flat_hash_map<Kind, Sight> sights_;
 
   std::vector<ClusterObserver*> indexes_;

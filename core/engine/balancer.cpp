@@ -5,6 +5,7 @@
 #include "core/budgets/gates.hpp"
 #include "core/engine/pretended_moves.hpp"
 #include "core/engine/roster.hpp"
+#include "core/jobs/job_book.hpp"
 #include "core/moves/memory_keeper.hpp"
 #include "core/moves/surge.hpp"
 #include "core/planner/planner.hpp"
@@ -71,7 +72,7 @@ class Balancer::State {
     roster = nullptr;
     setup = std::move(next);
     kinds = kinds_to_watch(setup->policy);
-    roster = std::make_unique<Roster>(setup, cluster, placement, pending, at);
+    roster = std::make_unique<Roster>(setup, cluster, placement, pending, jobs, at);
     const Result<> filters = gates.configure(setup);
     problem = filters ? roster->problem() : filters.error();
     tracker.set_failure_events(setup->policy.failure_events);
@@ -216,8 +217,9 @@ class Balancer::State {
   MemoryKeeper keeper{history, outbox};
   Steering steering{cluster, outbox};
   Surge surge{cluster, outbox};
-  std::array<Escort*, 3> escorts{&keeper, &steering, &surge};
-  Gates gates{cluster, tracker, history, surge};
+  JobBook jobs{cluster, outbox};
+  std::array<Escort*, 4> escorts{&jobs, &keeper, &steering, &surge};
+  Gates gates{cluster, tracker, history, surge, jobs};
   PretendedMoves pretended{cluster};
   /// Paces the start of moves, so that each is planned only when it can go.
   TokenBucket starts;

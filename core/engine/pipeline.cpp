@@ -61,6 +61,7 @@ DryRun::DryRun(Setup setup, ClusterState state) : pipeline_(for_a_still_cluster(
   for (const KindInfo& entry : all_kinds()) {
     balancer().set_sight(entry.kind, has(state.kinds, entry.kind) ? Sight::current : Sight::hidden, now_);
   }
+  for (const Kind kind : {Kind::migration_jobs, Kind::reservations}) balancer().set_sight(kind, Sight::hidden, now_);
   balancer().lead(state.memory, state.rights, now_);
 }
 

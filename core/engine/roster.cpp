@@ -2,15 +2,24 @@
 
 #include "core/base/overloaded.hpp"
 #include "core/engine/strategy_table.hpp"
+#include "core/jobs/job_runner.hpp"
 #include "core/strategies/rule_strategy.hpp"
 
 namespace trimtab {
 
-Roster::Roster(SetupPtr setup, Cluster& cluster, Placement& placement, const PendingPods& pending, Time now)
+Roster::Roster(SetupPtr setup, Cluster& cluster, Placement& placement, const PendingPods& pending, JobBook& jobs,
+               Time now)
     : setup_(std::move(setup)), cluster_(cluster), agenda_(setup_->tuning.balancer) {
   agenda_.set_time(now, now);
   cluster_.add_watcher(*this);
-  for (const Profile& profile : setup_->policy.profiles) {
+  const auto& profiles = setup_->policy.profiles;
+  const auto migrating =
+      std::ranges::find_if(profiles, [](const Profile& profile) { return profile.migration.has_value(); });
+  if (migrating != profiles.end()) {
+    enlist(std::make_unique<JobRunner>(
+        StrategyContext{cluster_, placement, pending, agenda_, *setup_, *migrating, job_runner_}, jobs));
+  }
+  for (const Profile& profile : profiles) {
     for (const StrategyConfig& config : profile.strategies) {
       const StrategyContext context{cluster_, placement, pending, agenda_, *setup_, profile, config};
       rules_.push_back(nullptr);
@@ -69,6 +78,7 @@ void Roster::object_changed(const Change& change) {
                    agenda_.fire(workload_key(object->ns, {object->kind.str(), object->name.str()}));
                  },
                  [&](const Ptr<DisruptionBudget>& object) { agenda_.fire(topics::of_namespace(object->ns)); },
+                 [&](const Ptr<MigrationJob>& object) { agenda_.fire(job_topic(object->name)); },
                  [&]<class T>(const Ptr<T>& object) {
                    if constexpr (std::is_same_v<T, Namespace>) agenda_.fire(topics::of_namespace(object->name));
                    if constexpr (std::is_base_of_v<Meta, T>) agenda_.fire(topics::of_namespace(object->ns));

@@ -9,12 +9,13 @@
 
 namespace trimtab {
 
+class JobBook;
 class RuleStrategy;
 
 /// One policy's strategies and their agenda. It tells the agenda which topics each change to the cluster touches.
 class Roster final : private ClusterObserver {
  public:
-  Roster(SetupPtr setup, Cluster& cluster, Placement& placement, const PendingPods& pending, Time now);
+  Roster(SetupPtr setup, Cluster& cluster, Placement& placement, const PendingPods& pending, JobBook& jobs, Time now);
   Roster(const Roster&) = delete;
   Roster& operator=(const Roster&) = delete;
   ~Roster() override;
@@ -36,6 +37,7 @@ class Roster final : private ClusterObserver {
   SetupPtr setup_;
   Cluster& cluster_;
   Agenda agenda_;
+  const StrategyConfig job_runner_{"MigrationController"};
   Strategies strategies_;
   /// By `Finding::strategy`.
   std::vector<RuleStrategy*> rules_;

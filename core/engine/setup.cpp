@@ -7,7 +7,9 @@ namespace trimtab {
 std::vector<Kind> kinds_to_watch(const Policy& policy) {
   bool names_a_class = false;
   bool makes_room = false;
+  bool migrates = false;
   for (const Profile& profile : policy.profiles) {
+    migrates = migrates || profile.migration;
     for (const Protections& rules : profile.protections)
       names_a_class = names_a_class || !rules.priority_threshold_class.empty();
     for (const StrategyConfig& config : profile.strategies)
@@ -19,6 +21,7 @@ std::vector<Kind> kinds_to_watch(const Policy& policy) {
     if (entry.kind == Kind::priority_classes ? names_a_class : !from_autoscaler || makes_room)
       kinds.push_back(entry.kind);
   }
+  if (migrates) kinds.insert(kinds.end(), {Kind::migration_jobs, Kind::reservations});
   return kinds;
 }
 

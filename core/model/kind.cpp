@@ -23,6 +23,8 @@ constexpr auto kind_table = std::to_array<KindInfo>({
     {Kind::priority_classes, "PriorityClass", "scheduling.k8s.io", "v1", "priorityclasses"},
     {Kind::scale_ups, "Event", "", "v1", "events", "involvedObject.kind=Pod,reason=TriggeredScaleUp"},
     {Kind::nominations, "Event", "", "v1", "events", "involvedObject.kind=Pod,reason=Nominated"},
+    {Kind::migration_jobs, "PodMigrationJob", "scheduling.koordinator.sh", "v1alpha1", "podmigrationjobs"},
+    {Kind::reservations, "Reservation", "scheduling.koordinator.sh", "v1alpha1", "reservations"},
 });
 
 static_assert(std::ranges::is_sorted(kind_table, {}, &KindInfo::kind) &&
@@ -30,7 +32,9 @@ static_assert(std::ranges::is_sorted(kind_table, {}, &KindInfo::kind) &&
 
 }  // namespace
 
-std::span<const KindInfo> all_kinds() { return kind_table; }
+std::span<const KindInfo> all_kinds() {
+  return std::span(kind_table).first(static_cast<std::size_t>(Kind::migration_jobs));
+}
 
 const KindInfo& info(Kind kind) { return kind_table[static_cast<std::size_t>(kind)]; }
 

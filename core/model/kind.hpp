@@ -25,6 +25,9 @@ enum class Kind : std::uint8_t {
   /// Events of cluster-autoscaler and of Karpenter.
   scale_ups,
   nominations,
+  /// Koordinator's custom resources.
+  migration_jobs,
+  reservations,
 };
 
 struct KindInfo {
@@ -38,6 +41,7 @@ struct KindInfo {
   std::string_view field_selector;
 };
 
+/// The kinds that every cluster has, which leaves out custom resources.
 std::span<const KindInfo> all_kinds();
 const KindInfo& info(Kind kind);
 

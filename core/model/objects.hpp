@@ -4,6 +4,8 @@
 #include <optional>
 #include <variant>
 
+#include "core/model/meta.hpp"
+#include "core/model/migration.hpp"
 #include "core/model/pod.hpp"
 
 namespace trimtab {
@@ -15,18 +17,6 @@ struct Amount {
 
   std::int32_t rounded_down(std::int32_t total) const;
   bool operator==(const Amount&) const = default;
-};
-
-/// What every object besides pods and nodes has.
-struct Meta {
-  Uid uid;
-  Symbol ns;
-  Symbol name;
-  bool deleting = false;
-  /// Decoding failed after the identity.
-  bool unreadable = false;
-
-  bool operator==(const Meta&) const = default;
 };
 
 struct Namespace : Meta {
@@ -136,9 +126,9 @@ struct ScaleUpNotice : Meta {
 template <class T>
 using Ptr = std::shared_ptr<const T>;
 
-using Object =
-    std::variant<PodPtr, NodePtr, Ptr<Namespace>, Ptr<Workload>, Ptr<DisruptionBudget>, Ptr<Claim>, Ptr<Volume>,
-                 Ptr<StorageClass>, Ptr<CsiNode>, Ptr<Service>, Ptr<PriorityClass>, Ptr<ScaleUpNotice>>;
+using Object = std::variant<PodPtr, NodePtr, Ptr<Namespace>, Ptr<Workload>, Ptr<DisruptionBudget>, Ptr<Claim>,
+                            Ptr<Volume>, Ptr<StorageClass>, Ptr<CsiNode>, Ptr<Service>, Ptr<PriorityClass>,
+                            Ptr<ScaleUpNotice>, Ptr<MigrationJob>, Ptr<Reservation>>;
 
 Uid uid_of(const Object& object);
 /// Compares what the objects hold, not where they are.

@@ -35,6 +35,26 @@ struct PatchPod {
   Edits annotations;
 };
 
+/// One step in the life of a PodMigrationJob.
+struct WriteJob {
+  enum class Step : std::uint8_t {
+    create,
+    /// Fills in the UID of `pod`.
+    pin,
+    /// Creates a Reservation for `pod`, and names it in the job.
+    reserve,
+    /// Writes `status`, unless the job has been aborted.
+    report,
+    unreserve,
+    remove,
+  };
+
+  Step step = Step::create;
+  Ptr<MigrationJob> job;
+  PodPtr pod;
+  JobStatus status;
+};
+
 struct StoreMemory {
   Memory memory;
 };
@@ -53,7 +73,7 @@ struct RecordEvent {
   std::string note;
 };
 
-using Action = std::variant<RemovePod, Steer, PatchPod, StoreMemory, RecordEvent>;
+using Action = std::variant<RemovePod, Steer, PatchPod, WriteJob, StoreMemory, RecordEvent>;
 using CommandId = std::uint64_t;
 
 struct Command {

@@ -10,7 +10,7 @@ enum class Readiness : std::uint8_t { ready, waiting, failed };
 class Escort {
  public:
   virtual ~Escort() = default;
-  /// Called again after every event, and at `next_wake`, for as long as it answers `waiting`.
+  /// Called again after every event, and at `next_wake`, until the removal is sent.
   virtual Readiness prepare(MoveRecord& record, Time now) = 0;
   /// The replacement has a node.
   virtual void landed(const MoveRecord& /*record*/, Time /*now*/) {}

@@ -36,6 +36,13 @@ struct MoveRecord {
   Ptr<DisruptionBudget> budget;
   /// The workload's object could be seen when it was planned.
   bool workload_seen = false;
+  /// It has a PodMigrationJob, which is named here from the start if the job asked for the move.
+  bool has_job = false;
+  Symbol job;
+  bool opened_job = false;
+  bool reservation_first = false;
+  /// koord-scheduler holds its room with a Reservation.
+  bool reserves = false;
   /// Only a question: no move will follow.
   bool rehearsal = false;
 
@@ -47,8 +54,12 @@ struct MoveRecord {
 
   MoveId id = 0;
   Stage stage = Stage::preparing;
-  /// How many escorts are ready.
-  std::size_t escorts_ready = 0;
+  /// All escorts were ready when last asked.
+  bool escorted = false;
+  /// Preparing may take as long as the whole move.
+  bool patient = false;
+  /// It ended because the policy changed or this process stood down.
+  bool interrupted = false;
   Time began;
   Time deadline = never;
   Time retry_at;

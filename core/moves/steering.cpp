@@ -35,6 +35,7 @@ void Steering::node_changed(const NodeEntry& entry, const Node* before) {
 }
 
 Readiness Steering::prepare(MoveRecord& record, Time now) {
+  if (!record.landed_on.empty()) return Readiness::ready;
   if (!record.move.steered.empty() && !permitted_) return Readiness::failed;
   Readiness readiness = Readiness::ready;
   for (const Symbol& name : record.move.steered) {

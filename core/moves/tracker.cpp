@@ -94,23 +94,24 @@ std::optional<Outcome> Tracker::step(MoveRecord& record, Time now, bool may_act)
   if (const auto outcome = follow(record, now)) return outcome;
   if (record.stage == Stage::sent) return std::nullopt;
   if (record.deadline <= now) {
-    if (record.uncertain || !record.displaced) return Outcome::abandoned;
-    return Outcome::expired;
+    return record.uncertain || !(record.displaced || record.patient) ? Outcome::abandoned : Outcome::expired;
   }
   return record.stage == Stage::preparing && may_act ? prepare(record, now) : std::nullopt;
 }
 
 std::optional<Outcome> Tracker::prepare(MoveRecord& record, Time now) {
   if (!still_wanted(record)) return Outcome::abandoned;
-  for (; record.escorts_ready < escorts_.size(); ++record.escorts_ready) {
-    const Readiness readiness = escorts_[record.escorts_ready]->prepare(record, now);
-    if (record.displaced) record.deadline = deadline_of(record);
+  record.escorted = false;
+  for (Escort* escort : escorts_) {
+    const Readiness readiness = escort->prepare(record, now);
+    if (record.displaced || record.patient) record.deadline = deadline_of(record);
     if (readiness == Readiness::waiting) return std::nullopt;
     if (readiness == Readiness::failed) {
       history_.pause(pause_key(record), 1s, "a write that must precede the eviction failed", now);
       return Outcome::abandoned;
     }
   }
+  record.escorted = true;
   if (record.retry_at > now || !bucket_.has_token(now)) return std::nullopt;
   bucket_.take(now);
   record.stage = Stage::sent;
@@ -173,7 +174,7 @@ void Tracker::on_answer(MoveId id, const CommandResult& result, Time now) {
     // The replacement is up, and a disruption budget's status takes a moment to say so.
     record.retry_at = now + std::max<Duration>(least, 200ms * (1 << std::min(record.refusals++, 7)));
     record.deadline = deadline_of(record);
-    record.escorts_ready = escorts_.size() - 1;
+
     return;
   }
   history_.pause(pause_key(record), least, "the last eviction did not go through: " + result.message, now);
@@ -255,7 +256,7 @@ void Tracker::end(MoveId id, Outcome outcome, Time now) {
   }
   if (record.stage == Stage::preparing || record.uncertain || outcome == Outcome::expired)
     cluster_.unmark_leaving(victim);
-  if (outcome == Outcome::expired) history_.back_off(pause_key(record), now);
+  if (outcome == Outcome::expired && record.displaced) history_.back_off(pause_key(record), now);
   if (outcome == Outcome::helped && record.succession != Succession::none) history_.forgive(record.workload, now);
   for (Escort* escort : escorts_) escort->ended(record, outcome, now);
   const NodeEntry* landing = cluster_.find_node(record.landed_on);
@@ -266,8 +267,9 @@ void Tracker::end(MoveId id, Outcome outcome, Time now) {
 
 void Tracker::abandon_unsent(Time now) {
   for (auto next = moves_.begin(); next != moves_.end();) {
-    const MoveRecord& record = (next++)->second;
-    if (record.stage == Stage::preparing) end(record.id, Outcome::abandoned, now);
+    MoveRecord& record = (next++)->second;
+    record.interrupted = record.stage == Stage::preparing;
+    if (record.interrupted) end(record.id, Outcome::abandoned, now);
   }
 }
 
@@ -284,7 +286,7 @@ Time Tracker::next_wake(Time now) const {
   Time wake = dirty_ && !moves_.empty() ? now : never;
   for (const auto& [id, record] : moves_) {
     wake = std::min(wake, record.deadline);
-    const bool escorted = record.stage == Stage::preparing && record.escorts_ready == escorts_.size();
+    const bool escorted = record.stage == Stage::preparing && record.escorted;
     const Time due = escorted ? std::max(record.retry_at, bucket_.ready_at()) : record.began + landing_patience;
     if (due > now && (escorted || record.unbound())) wake = std::min(wake, due);
   }

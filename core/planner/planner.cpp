@@ -11,9 +11,9 @@ namespace {
 // Replicas on different nodes nearly always share their fate, so a large workload is not tried pod by pod.
 constexpr std::size_t replicas_tried = 16;
 
-Gates::Request request_for(const Pod& pod, const Strategy& strategy, std::optional<std::uint32_t> node_limit = {}) {
+Gates::Request request_for(const Pod& pod, const Strategy& strategy) {
   return {strategy.profile(), pod.finished() ? MoveKind::clean_up : strategy.kind(), strategy.name(),
-          strategy.config().limit, node_limit};
+          strategy.config().limit};
 }
 
 }  // namespace
@@ -28,11 +28,13 @@ std::optional<Obstacle> Planner::obstacle(const Pod& pod) {
 
 Answer Planner::offer(Proposal proposal) {
   const PodPtr pod = proposal.pod;
-  const Gates::Request request = request_for(*pod, strategy_, proposal.node_limit);
+  Gates::Request request = request_for(*pod, strategy_);
+  request.node_limit = proposal.node_limit;
+  request.job = proposal.job;
   if (const auto blocked = tools_.gates.check(*pod, request, now_)) return refuse(*pod, *blocked);
   if (const Obstacle* known = known_failure(*pod)) return refuse(*pod, *known);
 
-  auto record = std::make_unique<MoveRecord>(tools_.gates.describe(pod, request));
+  auto record = std::make_unique<MoveRecord>(tools_.gates.describe(pod, request, now_));
   if (request.kind != MoveKind::clean_up) {
     ++landings_sought_;
     auto found = tools_.landings.find(proposal, strategy_, *record, now_);
@@ -53,7 +55,7 @@ std::expected<NodeId, Obstacle> Planner::rehearse(Trial& trial, const Proposal& 
   const Pod& pod = *proposal.pod;
   if (auto blocked = obstacle(pod); blocked && !blocked->passing) return std::unexpected(std::move(*blocked));
   ++landings_sought_;
-  MoveRecord record = tools_.gates.describe(proposal.pod, request_for(pod, strategy_));
+  MoveRecord record = tools_.gates.describe(proposal.pod, request_for(pod, strategy_), now_);
   record.rehearsal = true;
   if (auto found = tools_.landings.find(proposal, strategy_, record, now_); !found)
     return std::unexpected(found.error());

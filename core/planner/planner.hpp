@@ -50,6 +50,8 @@ class Planner {
   std::expected<NodeId, Obstacle> rehearse(Trial& trial, const Proposal& proposal);
 
   void hold(const Pod& pod, const Obstacle& obstacle);
+  /// After an offer that was not taken.
+  const Hold& last_hold() const { return rest_.holds.back(); }
   /// Has the subject examined again, with or without holds.
   void revisit_at(Time at) { rest_.until = std::min(rest_.until, at); }
   void revisit_on(Topic topic) { rest_.topics.push_back(topic); }

@@ -28,6 +28,8 @@ struct Proposal {
   bool assume_packing = false;
   /// Moves from one node by this strategy within the limit window.
   std::optional<std::uint32_t> node_limit;
+  /// The job that asks for the move, if one does.
+  const MigrationJob* job = nullptr;
 };
 
 /// Everything here outlives the strategy.

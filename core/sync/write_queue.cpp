@@ -9,6 +9,7 @@ namespace {
 Uid edited_object(const Action& action) {
   if (const auto* steer = std::get_if<Steer>(&action)) return Uid::of({"node", steer->node.str()});
   if (const auto* patch = std::get_if<PatchPod>(&action)) return patch->pod->uid;
+  if (const auto* write = std::get_if<WriteJob>(&action)) return Uid::of({"job", write->job->name.str()});
   return Uid::of({"memory"});
 }
 

@@ -113,7 +113,7 @@ Status World::execute(const Action& action) {
                    memory = store.memory;
                    return Status::done;
                  },
-                 [](const RecordEvent&) { return Status::done; }},
+                 [](const auto&) { return Status::done; }},
       action);
 }
 

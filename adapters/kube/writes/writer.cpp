@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "adapters/kube/writes/jobs.hpp"
 #include "core/base/overloaded.hpp"
 
 namespace trimtab::kube {
@@ -51,6 +52,12 @@ void Writer::execute(Command command, Done deliver) {
           },
           [&](const PatchPod& patch) {
             enqueue({patch.pod->path(), [this, patch](const Done& end) { send(write_for(patch), end); }, done});
+          },
+          [&](const WriteJob& wish) {
+            const auto run = [this, wish](const Done& end) {
+              write_job(connection_, wish, [this, end](const http::Reply& reply) { end(judge(reply)); });
+            };
+            enqueue({"job " + wish.job->name.str(), run, done});
           },
           [&](StoreMemory& wish) {
             enqueue(

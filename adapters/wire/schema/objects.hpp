@@ -15,6 +15,8 @@ std::shared_ptr<Namespace> read_namespace(Value& value, Metadata& metadata);
 std::shared_ptr<Service> read_service(Value& value, Metadata& metadata);
 std::shared_ptr<PriorityClass> read_priority_class(Value& value, Metadata& metadata);
 std::shared_ptr<ScaleUpNotice> read_scale_up(Value& value, Metadata& metadata);
+std::shared_ptr<MigrationJob> read_migration_job(Value& value, Metadata& metadata);
+std::shared_ptr<Reservation> read_reservation(Value& value, Metadata& metadata);
 std::shared_ptr<Claim> read_claim(Value& value, Metadata& metadata);
 std::shared_ptr<Volume> read_persistent_volume(Value& value, Metadata& metadata);
 std::shared_ptr<StorageClass> read_storage_class(Value& value, Metadata& metadata);
