@@ -121,6 +121,8 @@ std::optional<Obstacle> Gates::check(const Pod& pod, const Request& request, Tim
   if (request.kind == MoveKind::clean_up) return std::nullopt;
   if (auto found = check_workload(pod, request, now)) return found;
 
+  if (auto found = request.kind == MoveKind::balance ? check_guesses(pod) : std::nullopt) return found;
+
   const auto replaces = [&](const auto& entry) { return entry.second.replacement == pod.uid; };
   if (std::ranges::any_of(tracker_.moves(), replaces)) {
     return Obstacle{
@@ -134,6 +136,22 @@ std::optional<Obstacle> Gates::check(const Pod& pod, const Request& request, Tim
                     true};
   }
   return std::nullopt;
+}
+
+// A booking may rule a destination out, but must never be what makes a node or a workload look unbalanced.
+std::optional<Obstacle> Gates::check_guesses(const Pod& pod) {
+  const auto& neighbours = cluster_.find_node(pod.node)->pods;
+  const auto guess = std::ranges::find_if(neighbours, [](const Pod* other) { return is_guess(*other); });
+  const Uid workload = workload_key(pod);
+  if (guess == neighbours.end() && !(workload && health(workload).guessed)) return std::nullopt;
+  const bool ours = std::ranges::any_of(tracker_.moves(), [&](const auto& entry) {
+    return entry.second.unbound() && (entry.second.workload == workload || entry.second.move.to == pod.node);
+  });
+  return Obstacle{HoldReason::moves_under_way,
+                  "a pod that is expected on its node or in its workload has not landed",
+                  {guess == neighbours.end() ? workload : (*guess)->uid},
+                  never,
+                  ours};
 }
 
 std::optional<Obstacle> Gates::check_own_state(const Pod& pod, MoveKind kind) const {

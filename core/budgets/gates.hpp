@@ -50,6 +50,7 @@ class Gates final : private ClusterObserver {
   Health health(Uid workload);
   std::optional<Obstacle> check_own_state(const Pod& pod, MoveKind kind) const;
   std::optional<Obstacle> check_jobs(const Pod& pod, const Request& request) const;
+  std::optional<Obstacle> check_guesses(const Pod& pod);
   std::optional<Obstacle> check_windows(const Pod& pod, Time now) const;
   std::optional<Obstacle> check_history(const Pod& pod, MoveKind kind, Time now) const;
   std::optional<Obstacle> check_limits(const Pod& pod, const Request& request, Time now) const;

@@ -13,13 +13,17 @@ struct Census {
   /// Terminating pods that are replaced only once they have gone.
   std::int32_t departing = 0;
   bool mixed_revisions = false;
+  bool guessed = false;
 };
 
 Census take_census(std::span<const Pod* const> family) {
   Census census;
   const Pod* first = nullptr;
   for (const Pod* pod : family) {
-    if (pod->booked && !pod->available()) continue;
+    if (is_guess(*pod)) {
+      census.guessed = true;
+      continue;
+    }
     if (!pod->active()) {
       census.departing += !pod->finished() && pod->owned_by(keys::stateful_set) ? 1 : 0;
       continue;
@@ -49,6 +53,7 @@ Health health_of(Uid workload, const Cluster& cluster, const Tracker::Moves& mov
   const std::int32_t expected = census.active + std::max(missing, census.departing);
   const Workload* object = cluster.workload(workload);
   if (object && object->unreadable) object = nullptr;
+  health.guessed = census.guessed;
   health.size = object ? object->desired : expected;
   health.down = std::max(health.size - census.up, health.moving);
 

@@ -99,10 +99,6 @@ void History::back_off(Uid workload, Time now) {
   ++backoff_version_;
 }
 
-void History::forgive(Uid workload, Time now) {
-  if (!backoff_until(workload, now)) backoff_version_ += backoffs_.erase(workload);
-}
-
 std::optional<Time> History::backoff_until(Uid workload, Time now) const {
   const Wait* wait = find_in(backoffs_, workload);
   return wait && wait->until > now ? std::optional(wait->until) : std::nullopt;

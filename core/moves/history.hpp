@@ -12,6 +12,9 @@
 
 namespace trimtab {
 
+/// Backed off like a workload when the scheduler turns out not to pack.
+inline constexpr Uid packing_assumption{0, 1};
+
 /// What past moves mean for later ones: removals that count against limits, back-offs, and refusals.
 class History {
  public:
@@ -40,9 +43,9 @@ class History {
                                       Time now) const;
   std::optional<Time> last_removal_from(const Symbol& node) const;
 
-  /// Doubles the workload's wait, unless it is waiting already.
+  /// Doubles the workload's wait, unless it is waiting already. The count is forgotten after the longest back-off.
   void back_off(Uid workload, Time now);
-  void forgive(Uid workload, Time now);
+
   std::optional<Time> backoff_until(Uid workload, Time now) const;
   std::size_t backed_off(Time now) const;
 

@@ -47,6 +47,7 @@ struct MoveRecord {
   bool rehearsal = false;
 
   Judge judge;
+  bool assumes_packing = false;
   /// Sorted. The forecast's landings, and those of them that help.
   std::vector<NodeId> likely;
   std::vector<NodeId> helpful;

@@ -236,6 +236,7 @@ void Tracker::land(MoveRecord& record, const PodPtr& replacement, Time now) {
     record.helped = !record.judge || !node.node || record.judge(node) >= Verdict::acceptable;
   }
   if (!record.helped) history_.back_off(record.workload, now);
+  if (!record.helped && record.assumes_packing) history_.back_off(packing_assumption, now);
   if (record.move.kind == MoveKind::balance) history_.hop(victim.uid, replacement->uid, now);
   for (Escort* escort : escorts_) escort->landed(record, now);
   progress_ = true;
@@ -257,7 +258,7 @@ void Tracker::end(MoveId id, Outcome outcome, Time now) {
   if (record.stage == Stage::preparing || record.uncertain || outcome == Outcome::expired)
     cluster_.unmark_leaving(victim);
   if (outcome == Outcome::expired && record.displaced) history_.back_off(pause_key(record), now);
-  if (outcome == Outcome::helped && record.succession != Succession::none) history_.forgive(record.workload, now);
+
   for (Escort* escort : escorts_) escort->ended(record, outcome, now);
   const NodeEntry* landing = cluster_.find_node(record.landed_on);
   const bool as_forecast = landing && std::ranges::binary_search(record.likely, landing->id);

@@ -37,6 +37,7 @@ class Tracker final : private ClusterObserver {
   /// Call before the strategies go, since judges refer to them.
   void drop_judges();
 
+  const History& history() const { return history_; }
   const Moves& moves() const { return moves_; }
   std::size_t slots_taken() const;
   /// Whether a move has advanced since this was last asked.

@@ -37,11 +37,11 @@ void Agenda::mark(const CaseId& id, std::optional<double> new_rank) {
     ready.emplace(rank, id.subject);
   }
   entry.rank = rank;
-  enqueue(id, entry, examining_);
+  enqueue(id, entry, examining_ == id.queue);
 }
 
 void Agenda::mark_if_open(const CaseId& id) {
-  if (Case* entry = find_in(cases_, id)) enqueue(id, *entry, examining_);
+  if (Case* entry = find_in(cases_, id)) enqueue(id, *entry, examining_ == id.queue);
 }
 
 void Agenda::enqueue(const CaseId& id, Case& entry, bool at_once) {
@@ -111,13 +111,13 @@ std::optional<Agenda::Turn> Agenda::take(absl::FunctionRef<bool(MoveKind)> allow
   const CaseId id{static_cast<std::uint32_t>(chosen - queues_.data()), chosen->ready.begin()->second};
   chosen->ready.erase(chosen->ready.begin());
   // The case stays `ready` for its turn, so a strategy that marks its own subject does not loop.
-  examining_ = true;
+  examining_ = id.queue;
   caused_ = cases_.at(id).caused;
   return Turn{id, chosen->strategy, caused_};
 }
 
 void Agenda::repeat(const CaseId& id) {
-  examining_ = false;
+  examining_.reset();
   queues_[id.queue].ready.emplace(cases_.at(id).rank, id.subject);
 }
 
@@ -132,7 +132,7 @@ void Agenda::unsubscribe(const CaseId& id, Case& entry) {
 }
 
 std::vector<Hold> Agenda::rest(const CaseId& id, Rest rest) {
-  examining_ = false;
+  examining_.reset();
   Case& entry = cases_.at(id);
   unsubscribe(id, entry);
 

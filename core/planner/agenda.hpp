@@ -104,7 +104,8 @@ class Agenda {
   Duration quiet_limit_;
   Time now_;
   Time caused_;
-  bool examining_ = false;
+  /// What a strategy marks during its own turn continues that work, and does not wait for quiet again.
+  std::optional<std::uint32_t> examining_;
 
   std::vector<Queue> queues_;
   absl::flat_hash_map<CaseId, Case> cases_;

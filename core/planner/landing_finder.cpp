@@ -196,6 +196,13 @@ LandingFinder::Found LandingFinder::steer(const Proposal& proposal, Forecast for
   if (good.empty()) return std::unexpected(unsteered);
   if (!steering_.permitted() || !tuning_.evictor.steering) {
     if (proposal.assume_packing) {
+      if (const auto until = tracker_.history().backoff_until(packing_assumption, now)) {
+        return std::unexpected(
+            Obstacle{.reason = HoldReason::backoff,
+                     .detail = "the scheduler did not pack the last pod, and nodes may not be tainted",
+                     .until = *until});
+      }
+      record.assumes_packing = true;
       trust(std::move(good), true, record);
       return {};
     }

@@ -4,6 +4,7 @@
 
 #include "adapters/http/url.hpp"
 #include "adapters/kube/writes/documents.hpp"
+#include "core/model/kind.hpp"
 #include "core/text/duration.hpp"
 #include "core/text/timestamp.hpp"
 
