@@ -4,6 +4,7 @@
 #include <sstream>
 #include <utility>
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <fmt/format.h>
 #include <iconv.h>
@@ -17,6 +18,21 @@ namespace trimtab::yaml {
 namespace {
 
 constexpr const char* tab_message = "a tab indents this line; YAML needs spaces";
+
+/// Unset if `bytes` are not valid in that encoding.
+std::optional<std::string> to_utf8(std::string bytes, const char* encoding) {
+  std::string text(bytes.size() * 2, '\0');
+  char* in = bytes.data();
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) return std::nullopt;
+  text.resize(text.size() - out_left);
+  return text;
+}
 
 std::size_t line_start(std::string_view text, const YAML::Mark& mark) {
   return std::min(static_cast<std::size_t>(mark.pos - mark.column), text.size());
@@ -71,6 +87,9 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
     Node node = start(mark, Node::Type::scalar);
+    if (!std::ranges::all_of(value, absl::ascii_isascii) && !to_utf8(value, "UTF-8")) {
+      throw YAML::ParserException(mark, "this value is not valid UTF-8; save the file as UTF-8");
+    }
     node.text = value;
     node.quoted = tag == "!" || tag.ends_with(":str");
     if (from(mark).starts_with('|')) node.text_line = node.line + 1;
@@ -183,21 +202,6 @@ class TreeBuilder final : public YAML::EventHandler {
   int checked_line_ = -1;
 };
 
-/// Windows PowerShell saves a command's output as UTF-16.
-std::optional<std::string> from_utf16(std::string bytes) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  text.resize(text.size() - out_left);
-  return text;
-}
-
 void move_lines(Node& node, const Node& scalar) {
   const int offset = scalar.text_line - 1;
   node.line = scalar.text_line == 0 ? scalar.line : node.line + offset;
@@ -211,8 +215,9 @@ Documents parse(std::string_view text, const Limits& limits) {
   if (text.size() > limits.bytes)
     return std::unexpected(Error{0, fmt::format("larger than {} MiB", limits.bytes >> 20U)});
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  // Windows PowerShell saves a command's output as UTF-16.
   const bool wide = text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff");
-  auto decoded = wide ? from_utf16(std::string(text)) : std::string(text);
+  auto decoded = wide ? to_utf8(std::string(text), "UTF-16") : std::string(text);
   if (!decoded || decoded->contains('\0')) return std::unexpected(Error{0, "this is not text; save the file as UTF-8"});
   std::string clean = absl::StrReplaceAll(*std::exchange(decoded, std::nullopt), {{"\r\n", "\n"}, {"\r", "\n"}});
   // yaml-cpp queues the tokens of a whole line, at hundreds of bytes each, before it reports a value to count.
