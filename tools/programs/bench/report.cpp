@@ -53,7 +53,7 @@ std::string Report::markdown() const {
 }
 
 std::string Report::svg() const {
-  constexpr int left = 300, longest = 300;
+  constexpr int left = 300, longest = 260;
   constexpr const char *our_colour = "#0969da", *peer_colour = "#8c959f";
   std::string marks;
   const auto bar = [&](int x, int y, double length, const char* colour, const std::string& label) {
