@@ -8,6 +8,7 @@
 #include "core/jobs/job_book.hpp"
 #include "core/moves/memory_keeper.hpp"
 #include "core/moves/surge.hpp"
+#include "core/node/node_state.hpp"
 #include "core/planner/planner.hpp"
 #include "core/processors/pending_pods.hpp"
 
@@ -19,6 +20,8 @@ constexpr std::size_t slice_cost = 128;
 constexpr std::size_t cost_of_a_landing = 32;
 // The kubelet waits this long before it restarts a container that has crashed.
 constexpr Duration least_restart_delay = 10s;
+
+constexpr std::size_t most_unexamined_removals = 20'000;
 
 ProcessorLookup processor_lookup(const Setup& setup) {
   return [registry = setup.registry](std::string_view name) -> std::unique_ptr<PodListProcessor> {
@@ -79,6 +82,20 @@ class Balancer::State {
     keeper.set_write_ahead(must_remember_removals(*setup));
     for (TokenBucket* bucket : {&starts, &tracker.bucket()}) bucket->retune(pace_of(*setup));
     review();
+  }
+
+  /// A standby examines nothing, so the cases of pods that have come and gone would pile up for ever.
+  void shed_dead_cases() {
+    unexamined_removals = 0;
+    configure(setup, now);
+    const auto rules = compile_node_rules(setup);
+    for (const NodeEntry& node : cluster.nodes()) {
+      if (!node.node) continue;
+      NodeInput view{.changes = {{node.node}}};
+      for (const Pod* pod : node.pods) view.changes.push_back({cluster.real_pod(pod->uid)});
+      for (const Finding& finding : NodeState(node.name, rules).apply(std::move(view), now).findings)
+        roster->found(finding);
+    }
   }
 
   void review() {
@@ -234,6 +251,7 @@ class Balancer::State {
   /// Stays on after standing down, until what we wrote is undone.
   bool writes = false;
   bool has_planned = false;
+  std::size_t unexamined_removals = 0;
   Time now;
 };
 
@@ -249,6 +267,7 @@ void Balancer::apply(const NodeReport& report, Time now) {
   if (report.complete) state.drop_unlisted(report);
   for (const Change& change : report.changes) {
     if (!state.pretended.absorb(change)) state.cluster.apply(change);
+    state.unexamined_removals += change.removed ? 1 : 0;
   }
   for (const auto& [source, measurement] : report.usage) state.cluster.set_usage(report.node, source, measurement);
   for (const Finding& finding : report.findings) state.roster->found(finding);
@@ -300,6 +319,7 @@ Effects Balancer::work(Time now) {
   state.history.forget(now);
   state.advance_moves();
   if (state.blocked.empty()) {
+    state.unexamined_removals = 0;
     state.plan_slice();
     for (const Hold& hold : agenda.take_lasting_holds()) {
       if (state.writes)
@@ -307,6 +327,7 @@ Effects Balancer::work(Time now) {
                             fmt::format("{} cannot act: {}", hold.strategy.str(), hold.detail.str()));
     }
   }
+  if (state.unexamined_removals > most_unexamined_removals) state.shed_dead_cases();
   if (state.writes) {
     for (Escort* escort : state.escorts) escort->reconcile(now);
     const auto settled = [](const Escort* escort) { return escort->settled(); };

@@ -40,7 +40,10 @@ void JobBook::apply(const Ptr<MigrationJob>& job, bool removed) {
   entry.job = job;
   entry.deleted = removed;
   if (!removed) by_pod_[named_pod(job->pod_namespace, job->pod_name)].push_back(job->name);
-  if (removed && !job->reservation.empty()) orphaned_.push_back(job);
+  if (!removed) return;
+  std::erase_if(orphaned_, [&](const auto& earlier) { return !cluster_.reservations().find(earlier->reservation); });
+  if (cluster_.reservations().find(job->reservation)) orphaned_.push_back(job);
+  if (!entry.victim && !entry.writing) entries_.erase(job->name);
 }
 
 void JobBook::pod_changed(const Pod* before, const Pod* /*after*/) {

@@ -114,6 +114,16 @@ class LoadBalance final : public Strategy {
       for (const Reliever& pod : pods) planner.hold(*pod.pod, *doubt);
       return;
     }
+    std::erase_if(pods, [&](const Reliever& pod) {
+      if (std::ranges::max(pod.relief) <= 0 || any_destination_takes(*pod.pod, pool, band)) return false;
+      const auto other = planner.obstacle(*pod.pod);
+      planner.hold(*pod.pod, other && other->reason == HoldReason::protected_pod
+                                 ? *other
+                                 : Obstacle{HoldReason::no_better_landing,
+                                            "it would take every under-used node over its target",
+                                            {topics::room}});
+      return true;
+    });
     const std::string reason = fmt::format("its node is over its target{}: {}", args_.source ? " by measured load" : "",
                                            fmt::join(parts, ", "));
     offer_relief(std::move(pods), excess, args_.koordinator_order, planner, [&](const PodPtr& pod) {
@@ -122,6 +132,23 @@ class LoadBalance final : public Strategy {
                       .judge = judge_for(pod, pool, band),
                       .steerable = args_.source.has_value(),
                       .node_limit = args_.node_limit};
+    });
+  }
+
+  /// Spares a forecast for a pod that no landing could be better for.
+  bool any_destination_takes(const Pod& pod, const LoadMap::Pool& pool, Band band) const {
+    Amounts amounts;
+    const Shares& adds = amounts_in(pool, pod, amounts);
+    return std::ranges::any_of(pool.destinations[band], [&](NodeId id) {
+      const auto& readings = map_.place(id).readings;
+      for (std::size_t index = 0; index < readings.size(); ++index) {
+        const LoadMap::Bound& bound = pool.bounds[index];
+        if (readings[index] &&
+            exceeds(readings[index]->at_most + gauge_.percent(adds[index], cluster().node(id), bound.dimension),
+                    bound.high))
+          return false;
+      }
+      return true;
     });
   }
 

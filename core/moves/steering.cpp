@@ -29,6 +29,10 @@ void Steering::node_changed(const NodeEntry& entry, const Node* before) {
   if (tainted == has_steering_taint(before)) return;
   Entry* known = tainted ? &nodes_[entry.name] : find_in(nodes_, entry.name);
   if (!known) return;
+  if (!tainted && known->state != Entry::State::on && known->users.empty() && !known->writing) {
+    nodes_.erase(entry.name);
+    return;
+  }
   known->effective_at = never;
   // Someone else's write, or news of an older one of ours: write again whichever way is wanted.
   if (known->state != (tainted ? Entry::State::on : Entry::State::off)) known->state = Entry::State::unsure;

@@ -65,7 +65,9 @@ std::optional<std::string> Surge::objection(const Pod& pod) const {
   return std::nullopt;
 }
 
-void Surge::pod_changed(const Pod* /*before*/, const Pod* after) {
+void Surge::pod_changed(const Pod* before, const Pod* after) {
+  const Release* gone = after || released_.empty() ? nullptr : find_in(released_, before->uid);
+  if (gone && !gone->escorted && !gone->writing) released_.erase(before->uid);
   if (after && !after->annotations.is_blank() && !after->booked && is_released(*after))
     released_.try_emplace(after->uid);
 }

@@ -11,7 +11,9 @@
 namespace trimtab::kube {
 namespace {
 
-constexpr const char* reporter = "trimtab.io/trimtab";
+// Users' alerts and admission rules match on upstream's names.
+constexpr const char* reporter = "sigs.k8s.io.descheduler";
+constexpr const char* requester = "sigs.k8s.io/descheduler";
 
 std::string pod_path(const Pod& pod) { return namespaced_path("/api/v1", pod.ns.str(), "pods", pod.name); }
 
@@ -28,7 +30,7 @@ std::optional<Write> write_for(const RemovePod& removal, Time now) {
 
   switch (removal.options.method) {
     case RemovalOptions::Method::evict: {
-      const Json annotations{{"requested-by", "trimtab"}, {"reason", reason}};
+      const Json annotations{{"requested-by", requester}, {"reason", reason}};
       return Write{
           "POST", pod_path(pod) + "/eviction",
           serialise({{"apiVersion", "policy/v1"},
@@ -73,7 +75,7 @@ Write write_for(const RecordEvent& event, Time now) {
                      {"metadata", {{"name", stem + "." + unique_suffix()}}},
                      {"eventTime", format_micro_timestamp(now)},
                      {"reportingController", reporter},
-                     {"reportingInstance", ("trimtab-" + host_name()).substr(0, 128)},
+                     {"reportingInstance", (reporter + ('-' + host_name())).substr(0, 128)},
                      {"regarding", regarding},
                      {"type", event.warning ? "Warning" : "Normal"},
                      {"action", event.action.substr(0, 120)},

@@ -80,6 +80,17 @@ TEST_F(Drain, NothingMovesOnABrokenStreamOrWithoutTheLease) {
   EXPECT_EQ(run(), 1U);
 }
 
+TEST_F(Drain, AStandbyForgetsPodsThatHaveGoneButNotThoseThatMustMove) {
+  add_singles(1);
+  begin();
+  balancer().stand_down(now);
+  const NodeReport removals{.changes = std::vector<Change>(30'000, {make_pod("gone", "gone", "n1", {}), true})};
+  balancer().apply(removals, now);
+  EXPECT_EQ(run(), 0U);
+  balancer().lead({}, rights, now);
+  EXPECT_EQ(run(), 1U);
+}
+
 TEST_F(Drain, ANodeThatIsNotReadyIsNeitherSourceNorDestination) {
   add_singles(1);
   const auto set_ready = [&](const char* name, bool ready) {

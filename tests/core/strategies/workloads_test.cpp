@@ -38,6 +38,16 @@ TEST_F(Workloads, ABusyClusterCannotPutBalancingOffForEver) {
   EXPECT_EQ(evicted.size(), 1U);
 }
 
+TEST_F(Workloads, ABookingIsNoReasonToEvictARealPod) {
+  add_nodes({"n3"});
+  add_fixed("n3", 9000);
+  add_pods("web", 1, "n2", make_spec(2000), [](Pod& pod) { pod.state = {}; });
+  start(policy_of({DuplicatesArgs{}}));
+  add_pods("web", 1, "", make_spec(2000, [](PodSpec& spec) { spec.node_selector = {{keys::hostname.str(), "n2"}}; }));
+  EXPECT_EQ(run(), 0U);
+  EXPECT_THAT(hold_reasons(), ElementsAre(HoldReason::moves_under_way));
+}
+
 TEST_F(Workloads, JobsAndRolloutsAreNotBalanced) {
   add_pods("job", 2, "n1", make_spec(100, [](PodSpec& spec) { spec.restart_policy = RestartPolicy::never_restart; }));
   add_pods("web", 2, "n1");
