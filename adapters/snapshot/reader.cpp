@@ -1,5 +1,6 @@
 #include <climits>
 #include <istream>
+#include <set>
 
 #include <fmt/core.h>
 
@@ -125,9 +126,15 @@ class FileReader final : wire::Sink {
   }
 
   Result<> take_object(const TypeName& type) {
-    if (type.kind.empty()) return failure(fmt::format("an object has no kind{}", what_it_takes));
+    if (type.kind.empty())
+      return failure(fmt::format("an object has no kind, nor its list one before the items{}", what_it_takes));
     const std::optional<Kind> kind = kind_of(type);
-    if (!kind) return {};
+    if (!kind) {
+      if (type.kind != "Event" && skipped_.insert(type.api_version + ' ' + type.kind).second) {
+        loaded_.problems.push_back(fmt::format("objects of kind {} in {} are not read", type.kind, type.api_version));
+      }
+      return {};
+    }
     note(*kind);
     Result<std::string_view> delivered;
     document_.read([&](wire::Value& object) { delivered = objects_.deliver(*kind, object, false, *this); });
@@ -151,6 +158,7 @@ class FileReader final : wire::Sink {
   /// The list whose items are arriving.
   std::optional<TypeName> list_;
   std::size_t documents_ = 0;
+  std::set<std::string> skipped_;
 };
 
 std::string next_block(std::istream& in) {

@@ -13,7 +13,7 @@ namespace trimtab::snapshot {
 struct Loaded {
   /// `at` is unset for kubectl's output, which does not say when it was taken.
   ClusterState state;
-  /// Objects that could not be decoded.
+  /// Objects that could not be decoded, and kinds that were passed over.
   std::vector<std::string> problems;
 };
 

@@ -92,6 +92,7 @@ TEST(Snapshot, TakesKubectlOutputInEveryShape) {
     EXPECT_EQ(std::get<NodePtr>(loaded->state.objects[0].object)->name, "a");
   }
   EXPECT_THAT(load(R"({"kind":"PodList","apiVersion":"v1","items":[]})")->state.kinds, ElementsAre(Kind::pods));
+  EXPECT_THAT(load("{kind: pod, apiVersion: v1}")->problems, ElementsAre("objects of kind pod in v1 are not read"));
   EXPECT_THAT(load("{kind: Pod, metadata: {name: a}, spec: 1}")->problems, ElementsAre("Pod a: spec is not an object"));
 }
 

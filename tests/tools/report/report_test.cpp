@@ -39,7 +39,7 @@ TEST(PlanCommand, ShowsMovesHoldsAndLoadAndNamesMissingKinds) {
               AllOf(ContainsRegex("shop/web-0 +a +b +RemovePodsViolatingNodeTaints"),
                     ContainsRegex("data/db-0 [^\n]*quorum"), ContainsRegex("shop/big-0 [^\n]*Insufficient cpu"),
                     HasSubstr("███████···  70%  ██████····  60%"), Not(HasSubstr("\x1b"))));
-  EXPECT_THAT(plan.err, ContainsRegex("has no [a-z,]*replicasets"));
+  EXPECT_THAT(plan.err, ContainsRegex("has no [a-z, ]*replicasets"));
   EXPECT_EQ(trimtab({"plan", "--exit-code"}).status, 2);
   EXPECT_EQ(trimtab({"plan", "--exit-code", "-n", "data"}).status, 0);
 }

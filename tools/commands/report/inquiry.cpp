@@ -20,12 +20,12 @@ constexpr std::size_t most_named_problems = 5;
 
 Time wall_clock() { return std::chrono::floor<Duration>(std::chrono::system_clock::now()); }
 
-std::string resource_list(const std::vector<Kind>& kinds) {
+std::string resource_list(const std::vector<Kind>& kinds, std::string_view separator = ", ") {
   std::vector<std::string_view> names;
   for (const Kind kind : kinds) {
     if (!has(names, info(kind).resource)) names.push_back(info(kind).resource);
   }
-  return fmt::format("{}", fmt::join(names, ","));
+  return fmt::format("{}", fmt::join(names, separator));
 }
 
 /// `source` is the subject of "lacks".
@@ -36,7 +36,7 @@ Result<> note_missing_kinds(Inquiry& inquiry, const std::vector<Kind>& wanted, s
   if (std::ranges::any_of(missing, is_essential)) {
     std::erase_if(missing, std::not_fn(is_essential));
     return failure(fmt::format("{} has no {}; make one with `trimtab snapshot`, or `kubectl get {} -A -o json`", source,
-                               resource_list(missing), resource_list(wanted)));
+                               resource_list(missing), resource_list(wanted, ",")));
   }
   inquiry.warnings.push_back(fmt::format("{} has no {}; if the cluster has any, the agent may decide differently",
                                          source, resource_list(missing)));
@@ -92,8 +92,8 @@ Result<> read_cluster(const kube::ClusterOptions& options, const std::vector<Kin
     for (Object& object : listing.objects) state.objects.push_back({std::move(object)});
   }
   if (!hidden.empty()) {
-    inquiry.warnings.push_back(
-        fmt::format("you may not list {}; an agent that may could decide differently", resource_list(hidden)));
+    inquiry.warnings.push_back(fmt::format(
+        "cannot list {}, for lack of rights or of the API; the agent may decide differently", resource_list(hidden)));
   }
   if (auto inherited = read_inheritance(options, inquiry); !inherited) return inherited;
 

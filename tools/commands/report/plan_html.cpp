@@ -25,7 +25,7 @@ constexpr std::string_view page_head = R"(<!doctype html>
 <title>trimtab plan</title>
 <style>
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif; }
-body { max-width: 76rem; margin: 2rem auto; padding: 0 1rem; }
+body { max-width: 76rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word; }
 h1 { font-size: 1.4rem; margin: 0; }
 h2, summary { font-size: 1.1rem; font-weight: 600; margin: 1.4rem 0 .4rem; }
 summary { cursor: pointer; }
