@@ -89,7 +89,8 @@ Readiness Surge::prepare(MoveRecord& record, Time now) {
           now);
   }
   if (release.failed) return Readiness::failed;
-  if (release.writing) return Readiness::waiting;
+  // Until the watch shows our own patch, what it says of the pod's siblings is older than that.
+  if (release.writing || !is_released(*cluster_.real_pod(victim->uid))) return Readiness::waiting;
 
   const PodPtr replacement = cluster_.pod(record.replacement);
   if (replacement && replacement->available()) return Readiness::ready;

@@ -57,6 +57,15 @@ void Tracker::pod_changed(const Pod* before, const Pod* after) {
   const bool in_family = workload && involved_.contains(workload);
   dirty_ = dirty_ || in_family || involved_.contains(pod.uid);
   if (in_family && !before) arrivals_.push_back(pod.uid);
+
+  // A workload that has lost a pod may not be able to spare another, so its unsent moves are planned again.
+  const bool lost = before && before->available() && !(after && after->available());
+  if (!in_family || !lost || involved_.contains(pod.uid)) return;
+  for (auto& [id, record] : moves_) {
+    if (record.workload != workload || record.displaced) continue;
+    record.patient = false;
+    record.deadline = record.began;
+  }
 }
 
 void Tracker::object_changed(const Change& change) {
@@ -126,6 +135,8 @@ bool Tracker::still_wanted(const MoveRecord& record) const {
   const Pod& planned = *record.move.pod;
   const PodPtr victim = cluster_.real_pod(planned.uid);
   if (!victim || victim->terminating() || victim->unreadable) return false;
+  // While it was down, it counted against no budget.
+  if (victim->state->ready && !planned.state->ready) return false;
   // A protection may have been added meanwhile.
   if (without_release_marks(*victim) != without_release_marks(planned)) return false;
   const NodeEntry* source = cluster_.find_node(planned.node);

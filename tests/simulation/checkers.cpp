@@ -153,6 +153,10 @@ void Checkers::conclude(const Setup& running) {
 }
 
 void Checkers::check_tidiness() {
+  for (const auto& [uid, object] : world_.objects(Kind::migration_jobs)) {
+    const MigrationJob& job = *std::get<Ptr<MigrationJob>>(object);
+    if (!job.status.is_final()) fail(Rule::tidiness, "the job for " + job.pod_name + " is left open");
+  }
   for (const NodePtr& node : world_.nodes()) {
     if (steering_taint_of(*node)) fail(Rule::tidiness, "our taint is left on " + node->name.str());
   }
@@ -201,11 +205,12 @@ void Checkers::check_from_scratch(const Setup& running) {
   if (!plan) return fail(Rule::from_scratch, plan.error());
   if (plan->moves.empty()) return;
   const Move& move = plan->moves.front();
-  // A node that was under-used stays a destination for a while, so these strategies' objections depend on the past.
-  const auto may_object = [&](const StrategyConfig& other) {
-    return std::holds_alternative<LoadBalanceArgs>(other.args) && move.strategy != other.name;
+  // These strategies keep to the nodes that they have picked to fill or to empty, so the past has a say.
+  const auto remembers = [&](const StrategyConfig& other) {
+    return std::holds_alternative<ConsolidationArgs>(other.args) ||
+           (std::holds_alternative<LoadBalanceArgs>(other.args) && move.strategy != other.name);
   };
-  if (move.kind == MoveKind::balance && std::ranges::any_of(running.policy.profiles.front().strategies, may_object))
+  if (move.kind == MoveKind::balance && std::ranges::any_of(running.policy.profiles.front().strategies, remembers))
     return;
   fail(Rule::from_scratch, fmt::format("a fresh planner would move {} from {} to {} for {}: {}", move.pod->name,
                                        move.pod->node.str(), move.to.str(), move.strategy.str(), move.reason));

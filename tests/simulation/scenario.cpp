@@ -184,6 +184,12 @@ Scenario invent(World& world, Dice& dice) {
 
   if (dice.percent(75)) {
     scenario.rights = {.patch_nodes = true, .patch_pods = true, .store_memory = true};
+    if (dice.percent(20)) {
+      policy.profiles.front().migration = {.reservation_first = dice.percent(50),
+                                           .job_ttl = 30s,
+                                           .max_unavailable_per_workload = Amount{1},
+                                           .check_expected_replicas = false};
+    }
   } else {
     scenario.hidden = {Kind::deployments, Kind::replica_sets,    Kind::stateful_sets, Kind::replication_controllers,
                        Kind::volumes,     Kind::storage_classes, Kind::csi_nodes,     Kind::services,

@@ -113,7 +113,8 @@ Status World::execute(const Action& action) {
                    memory = store.memory;
                    return Status::done;
                  },
-                 [](const auto&) { return Status::done; }},
+                 [&](const WriteJob& wish) { return write_job(wish); },
+                 [](const RecordEvent&) { return Status::done; }},
       action);
 }
 
@@ -161,11 +162,35 @@ Status World::steer(const Steer& order) {
   return Status::done;
 }
 
+Status World::write_job(const WriteJob& wish) {
+  using enum WriteJob::Step;
+  if (wish.step == create) {
+    put(Kind::migration_jobs, edited(wish.job, [&](MigrationJob& made) {
+          made.uid = {3, ++serial_};
+          made.created = Stamp(timeline_.now());
+        }));
+    return Status::done;
+  }
+  const Object* stored = find_in(objects(Kind::migration_jobs), wish.job->uid);
+  if (!stored) return Status::gone;
+  if (wish.step == remove) {
+    erase(Kind::migration_jobs, wish.job->uid);
+    return Status::done;
+  }
+  put(Kind::migration_jobs, edited(std::get<Ptr<MigrationJob>>(*stored), [&](MigrationJob& copy) {
+        if (wish.step == pin) copy.pod = wish.pod->uid;
+        if (wish.step == report) copy.status = wish.status;
+      }));
+  return Status::done;
+}
+
 /// Each workload uses a fixed share of what it requests, from a half to one and a half.
 UsageBatch World::measure() const {
   const auto loads = std::make_shared<PodLoads>();
   std::map<Symbol, Load> totals;
-  for (const NodePtr& host : nodes()) totals[host->name] = {.cpu = 0, .memory = 0};
+  // A reading that never varies would pass for that of a frozen source.
+  const double noise = to_seconds(timeline_.now() - test::start_time);
+  for (const NodePtr& host : nodes()) totals[host->name] = {.cpu = 0, .memory = noise};
   for (const PodPtr& running : pods()) {
     Load* total = find_in(totals, running->node);
     if (!total || running->state->phase != Phase::running) continue;

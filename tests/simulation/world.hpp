@@ -83,6 +83,7 @@ class World {
   CommandResult::Status evict(const Pod& victim);
   CommandResult::Status patch(const PatchPod& edit);
   CommandResult::Status steer(const Steer& order);
+  CommandResult::Status write_job(const WriteJob& wish);
   /// Runs `task` after a short while, once however often it is asked for by then.
   void soon(const std::string& name, std::function<void()> task);
 
