@@ -11,7 +11,7 @@ install(FILES ${PROJECT_BINARY_DIR}/kubectl-trimtab TYPE BIN COMPONENT runtime)
 install(FILES LICENSE TYPE DOC RENAME copyright COMPONENT runtime)
 install(DIRECTORY docs TYPE DOC COMPONENT runtime)
 install(FILES config/actors.yaml DESTINATION ${CMAKE_INSTALL_DATADIR}/trimtab COMPONENT runtime)
-install(DIRECTORY deploy/chart deploy/manifests DESTINATION ${CMAKE_INSTALL_DATADIR}/trimtab COMPONENT runtime)
+install(DIRECTORY deploy/chart deploy/crds deploy/manifests DESTINATION ${CMAKE_INSTALL_DATADIR}/trimtab COMPONENT runtime)
 
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/trimtab)
 target_compile_features(trimtab_core INTERFACE cxx_std_23)

@@ -145,7 +145,8 @@ void read_custom_priority(Fields& args, const Surroundings& /*around*/, Draft& d
   if (order.tiers.size() < 2)
     args.error("evictionOrder", "list at least two tiers of nodes; pods move from earlier ones to later ones");
   order.drain = args.choice("mode", {"BestEffort", "DrainNode"}, "BestEffort") == "DrainNode";
-  args.read("autoCordon", order.auto_cordon);
+  if (args.get("autoCordon", false))
+    args.warn("autoCordon", "nothing is cordoned; a taint keeps replacements off a node while it is emptied");
   read_label_selector(args, "nodeSelector", draft.strategy.nodes);
   read_native_switches(args, draft);
 }

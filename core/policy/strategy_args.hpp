@@ -160,7 +160,6 @@ struct TierArgs {
   std::vector<Tier> tiers;
   /// `DrainNode`: a node is started on only if all its movable pods have a place.
   bool drain = false;
-  bool auto_cordon = false;
 
   bool operator==(const TierArgs&) const = default;
 };

@@ -131,7 +131,7 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: ["trimtab-memory"]
-    verbs: [get, patch, update]
+    verbs: [get, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role

@@ -122,7 +122,7 @@ TEST(Koordinator, ReadsItsOtherStrategies) {
                             "{matchLabels: {t: x}}}, {name: z, nodeSelector: {}}]"));
   EXPECT_TRUE(
       (tiers == StrategyConfig{.name = "CustomPriority",
-                               .args = TierArgs{{{"x", selector("t=x")}, {"z", {}}}, true, true},
+                               .args = TierArgs{{{"x", selector("t=x")}, {"z", {}}}, true},
                                .scope = {.namespaces = {.include = names({"a"})}, .selectors = {selector("p=q")}},
                                .nodes = selector("n=m"),
                                .dry_run = true}));

@@ -125,7 +125,7 @@ kind: ServiceAccount
 {{- include "trimtab.grant" (dict "root" . "global" true "name" $name "rules" (include "trimtab.clusterRules" .)) }}
 
 {{- with (include "trimtab.actorConfig" . | fromYaml).memory }}
-{{- $rules := include "trimtab.namedRule" (dict "group" "" "resource" "configmaps" "name" .name "verbs" "get, patch, update") }}
+{{- $rules := include "trimtab.namedRule" (dict "group" "" "resource" "configmaps" "name" .name "verbs" "get, patch") }}
 {{- include "trimtab.grant" (dict "root" $ "name" (printf "%s-memory" $name) "namespace" .namespace "rules" $rules) }}
 {{- end }}
 

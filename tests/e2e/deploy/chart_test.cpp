@@ -85,7 +85,7 @@ class Chart : public DeployTest {
 
 TEST_F(Chart, TheDefaultReleaseWorksWithTheLeastRights) {
   make_work();
-  install("");
+  install("deschedulerPolicy: {maxNoOfPodsToEvictTotal: 9}");
   const Json pod = admitted_pod();
   Agent& agent = start(pod);
   lab.await_layout("web", {{"b", 2}});
@@ -93,6 +93,12 @@ TEST_F(Chart, TheDefaultReleaseWorksWithTheLeastRights) {
   for (const char* probe : {"livenessProbe", "readinessProbe"})
     EXPECT_EQ(agent.get(text(pod["containers"][0][probe], "/httpGet/path")).status, 200);
   EXPECT_NE(text(installed("/apis/coordination.k8s.io/v1", "leases/trimtab"), "/spec/holderIdentity"), "");
+  // The limit makes the agent remember its removals. That must leave the ConfigMap Helm's, and survive an upgrade.
+  const auto memory = [&] { return installed("/api/v1", "configmaps/trimtab-memory"); };
+  await("the agent's memory", [&] { return memory().contains("data"); });
+  EXPECT_EQ(text(memory(), "/metadata/annotations/meta.helm.sh~1release-name"), "trimtab");
+  install("");
+  EXPECT_TRUE(memory().contains("data"));
   expect_nothing_forbidden();
   EXPECT_FALSE(may("patch", "nodes", "") || may("patch", "pods") || may("delete", "pods") || may("get", "secrets") ||
                may("update", "configmaps"));
@@ -138,7 +144,7 @@ TEST_F(Chart, RendersMonitoringAndRefusesUnsafeValues) {
   const auto first = [&](const std::string& kind) {
     return objects.contains(kind) ? objects.find(kind)->second : Json();
   };
-  EXPECT_EQ(text(first("ServiceMonitor"), "/spec/endpoints/0/port"), first("Service")["spec"]["ports"][0]["name"]);
+  EXPECT_EQ(text(first("ServiceMonitor"), "/spec/endpoints/0/port"), text(first("Service"), "/spec/ports/0/name"));
   EXPECT_EQ(first("PrometheusRule")["spec"], Document(read_file("deploy/chart/files/alerts.yaml")).value);
   EXPECT_EQ(objects.count("ConfigMap"), 3U);
   EXPECT_THAT(first("Deployment").dump(), HasSubstr("\"--dry-run\""));

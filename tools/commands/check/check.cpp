@@ -44,6 +44,10 @@ CliCommand check_command() {
   auto options = std::make_shared<CheckOptions>();
   return {.name = "check",
           .summary = "Check a policy file and say what it will do",
+          .examples =
+              "  trimtab check values.yaml                          find the policy in Helm values, and explain it\n"
+              "  trimtab check old.yaml -o yaml > policy.yaml       convert v1alpha1 to v1alpha2\n"
+              "  kubectl get cm descheduler -o yaml | trimtab check -",
           .flags = {{.names = "FILE",
                      .help = "A policy, bare or in a manifest or Helm values; - reads standard input. Without it, the "
                              "built-in policy",

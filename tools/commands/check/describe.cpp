@@ -54,8 +54,7 @@ Phrases protected_pods(const std::vector<Protections>& all) {
 }
 
 std::string amount_text(const std::optional<Amount>& amount) {
-  return amount ? fmt::format("{}{}", amount->value, amount->percent ? "%" : "")
-                : "a number that grows with its replicas";
+  return amount ? fmt::format("{}{}", amount->value, amount->percent ? "%" : "") : "1, 2 or 10% (by its size)";
 }
 
 Phrases migration_rules(const Migration& migration) {
@@ -63,7 +62,7 @@ Phrases migration_rules(const Migration& migration) {
   add_if(limits, migration.max_globally > 0, fmt::format("{} in all", migration.max_globally));
   add_if(limits, migration.max_per_node > 0, fmt::format("{} per node", migration.max_per_node));
   add_if(limits, migration.max_per_namespace > 0, fmt::format("{} per namespace", migration.max_per_namespace));
-  add_if(limits, migration.check_per_workload, "per workload " + amount_text(migration.max_per_workload));
+  add_if(limits, migration.check_per_workload, amount_text(migration.max_per_workload) + " per workload");
   Phrases rules{fmt::format("Moves are PodMigrationJobs that {}, at most {} a second.",
                             migration.reservation_first ? "secure room first" : "evict directly", migration.rate)};
   add_if(rules, !limits.empty(), fmt::format("Jobs at once: at most {}.", series(limits)));

@@ -154,7 +154,6 @@ struct ArgsInWords {
     for (const TierArgs::Tier& tier : args.tiers)
       lines.push_back(
           fmt::format("tier {}: {}", tier.name, tier.nodes.empty() ? "all other nodes" : format_selector(tier.nodes)));
-    if (args.drain && args.auto_cordon) lines.emplace_back("cordons the nodes that it empties");
     return lines;
   }
   Lines operator()(const FragmentationArgs& args) const {
