@@ -32,7 +32,8 @@ struct Tenancy {
   Resources largest;
   /// Room is booked on it, so it is about to be needed.
   bool expecting = false;
-  bool pinned = false;
+  /// Whether one of them cannot move. Unset until that is asked.
+  std::optional<bool> pinned;
   /// Its place in the order in which nodes are emptied.
   double rank = 0;
 };
@@ -71,6 +72,7 @@ class Consolidation final : public Evacuation {
     if (tenancies_.size() <= node) tenancies_.resize(cluster().nodes().size());
     tenancies_[node].stale = true;
     mark_survey();
+    mark_if_open(subject_of(node));
   }
 
   bool counts(const Pod& pod) const {
@@ -82,7 +84,7 @@ class Consolidation final : public Evacuation {
   const Tenancy& tenancy_of(const NodeEntry& entry) {
     Tenancy& tenancy = tenancies_[entry.id];
     if (!tenancy.stale) return tenancy;
-    tenancy = {.stale = false, .pinned = tenancy.pinned, .rank = tenancy.rank};
+    tenancy = {.stale = false, .rank = tenancy.rank};
     for (const Pod* pod : entry.pods) {
       if (!counts(*pod)) continue;
       ++tenancy.pods;
@@ -154,9 +156,10 @@ class Consolidation final : public Evacuation {
       // The first is tried in any case, so that a hold says why nothing moves.
       if (!tenancy.total.fits_in(left) && !leavers_.empty()) continue;
       tenancy.rank = ++rank;
-      mark(subject_of(entry->id), rank);
-      tenancy.pinned = is_new && find_pin(*entry, planner);
-      if (tenancy.pinned) continue;
+      // A pinned node is examined once, to leave a hold that tells when the pin has gone.
+      if (tenancy.pinned != true) mark(subject_of(entry->id), rank);
+      if (!tenancy.pinned) tenancy.pinned = is_new && find_pin(*entry, planner);
+      if (tenancy.pinned == true) continue;
       keepers -= role == Role::keeper ? 1 : 0;
       role = Role::leaver;
       leavers_.push_back(entry->id);
@@ -168,17 +171,15 @@ class Consolidation final : public Evacuation {
   }
 
   std::vector<PodPtr> pods_to_move(const NodeEntry& entry, Planner& planner) override {
+    if (!is_under_used(entry) || tenancy_of(entry).expecting) return {};
     const bool leaves = role_in(*roles_, entry.id) == Role::leaver;
-    if (!is_under_used(entry) || tenancy_of(entry).expecting || !(leaves || tenancies_[entry.id].pinned)) return {};
-    if (auto pin = entry.id == current() ? std::nullopt : find_pin(entry, planner)) {
-      pin->second.detail = "node " + entry.name.str() + " cannot be emptied: " + pin->second.detail;
-      planner.hold(*pin->first, pin->second);
-      return {};
-    }
-    if (!leaves) {
-      mark_survey();
-      return {};
-    }
+    std::optional<bool>& pinned = tenancies_[entry.id].pinned;
+    if (!leaves && pinned != true) return {};
+    auto pin = entry.id == current() ? std::nullopt : find_pin(entry, planner);
+    pinned = pin.has_value();
+    if (leaves == pin.has_value()) mark_survey();
+    if (pin) hold_node(*pin->first, std::move(pin->second), planner);
+    if (pin || !leaves) return {};
     std::vector<PodPtr> pods;
     for (const Pod* pod : entry.pods) {
       if (!counts(*pod)) continue;
@@ -191,18 +192,21 @@ class Consolidation final : public Evacuation {
   std::vector<Proposal> ways_to_move(const PodPtr& pod) override {
     const NodeId home = cluster().find_node(pod->node)->id;
     std::vector<NodeId> keepers;
-    std::optional<NodeId> costliest;
+    std::vector<NodeId> other_leavers;
     for (const NodeId node : context().placement.fitting(*replacement_for(*pod, {}), {.predecessor = pod.get()})) {
       const Role role = role_in(*roles_, node);
       if (role == Role::keeper) keepers.push_back(node);
-      const bool costlier = role == Role::leaver && tenancies_[node].rank > tenancies_[costliest.value_or(home)].rank;
-      if (costlier && tenancy_of(cluster().node(node)).pods > 0) costliest = node;
+      if (role == Role::leaver && node != home && tenancy_of(cluster().node(node)).pods > 0)
+        other_leavers.push_back(node);
     }
     std::vector<Proposal> ways;
-    if (tight_ && is_spread_by_scheduler(*pod)) add_sparing_ways(pod, home, keepers, ways);
+    if (tight_ && is_spread_by_scheduler(*pod)) {
+      if (auto targets = sparing_targets(*pod, home, std::move(keepers)); !targets.empty())
+        ways.push_back(way_to(pod, std::move(targets)));
+    }
     ways.push_back(way_to(pod, {}));
-    // The sums were too hopeful, so the node that would have been emptied last stays in use.
-    if (costliest) ways.push_back(way_to(pod, {*costliest}));
+    // The sums were too hopeful, so a node that would have been emptied last stays in use.
+    if (!other_leavers.empty()) ways.push_back(way_to(pod, last_to_leave(std::move(other_leavers))));
     return ways;
   }
 
@@ -211,36 +215,31 @@ class Consolidation final : public Evacuation {
     return profile && profile->fit == SchedulerProfile::Fit::least_allocated;
   }
 
-  // Left alone, the scheduler shrinks all gaps evenly until none holds a large pod. So it may choose only among the
-  // nodes that keep room for the largest pod still to come, and failing that, among the tightest.
-  void add_sparing_ways(const PodPtr& pod, NodeId home, const std::vector<NodeId>& keepers,
-                        std::vector<Proposal>& ways) {
+  // Left alone, the scheduler shrinks all gaps evenly until none holds a large pod. So a smaller pod is kept out of
+  // the gaps that hold the largest pod still to come and then would not.
+  std::vector<NodeId> sparing_targets(const Pod& pod, NodeId home, std::vector<NodeId> keepers) {
     Resources reserve;
     for (const NodeId node : leavers_) {
       const Resources& largest = tenancy_of(cluster().node(node)).largest;
       if (tenancies_[node].rank > tenancies_[home].rank)
         reserve.raise_to({.cpu = largest.cpu, .memory = largest.memory});
     }
-    std::vector<NodeId> roomy;
-    std::vector<std::pair<double, NodeId>> gaps;
-    for (const NodeId node : keepers) {
-      Resources gap = free_room(cluster().node(node));
-      gap -= pod->spec->footprint.requests;
-      if (reserve.fits_in(gap)) roomy.push_back(node);
-      gaps.emplace_back(dominant_share({.cpu = gap.cpu}, cluster().node(node)) +
-                            dominant_share({.memory = gap.memory}, cluster().node(node)),
-                        node);
-    }
-    if (roomy.size() == keepers.size()) return;
-    if (!roomy.empty()) ways.push_back(way_to(pod, std::move(roomy)));
-    const std::size_t nodes = cluster().node_count();
-    const std::size_t wanted = placing::sample_size(nodes, 0) < nodes ? targets_when_sampled : 1;
-    if (gaps.size() <= wanted) return;
-    std::ranges::sort(gaps);
-    std::vector<NodeId> tightest(wanted);
-    std::ranges::transform(std::span(gaps).first(wanted), tightest.begin(), &std::pair<double, NodeId>::second);
-    std::ranges::sort(tightest);
-    ways.push_back(way_to(pod, std::move(tightest)));
+    const Resources& requests = pod.spec->footprint.requests;
+    if (requests.cpu >= reserve.cpu) return {};
+    const std::size_t spoilt = std::erase_if(keepers, [&](NodeId node) {
+      const Resources gap = free_room(cluster().node(node));
+      return reserve.fits_in(gap) && !reserve.fits_in(excess(gap, requests));
+    });
+    return spoilt > 0 ? keepers : std::vector<NodeId>();
+  }
+
+  /// Those of the nodes that would be emptied last, sorted: just one, unless the scheduler's sample could miss it.
+  std::vector<NodeId> last_to_leave(std::vector<NodeId> nodes) const {
+    const std::size_t all = cluster().node_count();
+    std::ranges::sort(nodes, std::greater(), [&](NodeId node) { return tenancies_[node].rank; });
+    nodes.resize(std::min(nodes.size(), placing::sample_size(all, 0) < all ? targets_when_sampled : 1));
+    std::ranges::sort(nodes);
+    return nodes;
   }
 
   /// `targets` are sorted. Without any, every keeper is one.
@@ -255,6 +254,7 @@ class Consolidation final : public Evacuation {
             .reason = fmt::format("node {} is under-used, and all its pods fit on other nodes", pod->node.str()),
             .judge = std::move(judge),
             .steerable = true,
+            .aims_high = true,
             .assume_packing = true};
   }
 

@@ -59,11 +59,13 @@ std::optional<Obstacle> Evacuation::rehearse_all(const std::vector<PodPtr>& pods
     }
     return {};
   }();
-  if (!obstacle) return std::nullopt;
-  Obstacle explained = *obstacle;
-  explained.detail = "node " + stuck->node.str() + " cannot be emptied: " + explained.detail;
-  planner.hold(*stuck, explained);
+  if (obstacle) hold_node(*stuck, *obstacle, planner);
   return obstacle;
+}
+
+void Evacuation::hold_node(const Pod& pod, Obstacle obstacle, Planner& planner) {
+  obstacle.detail = "node " + pod.node.str() + " cannot be emptied: " + obstacle.detail;
+  planner.hold(pod, obstacle);
 }
 
 bool Evacuation::offer_next(Planner& planner) {

@@ -20,6 +20,8 @@ class Evacuation : public Strategy {
   void evacuate(NodeId node, double rank, Planner& planner);
   /// The node that is being emptied.
   std::optional<NodeId> current() const { return current_; }
+  /// Holds a pod as the reason why its node stays in use.
+  static void hold_node(const Pod& pod, Obstacle obstacle, Planner& planner);
 
   /// The pods that must leave. None if the node is to be left alone.
   virtual std::vector<PodPtr> pods_to_move(const NodeEntry& entry, Planner& planner) = 0;

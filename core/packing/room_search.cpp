@@ -12,6 +12,7 @@ constexpr std::size_t sites_tried = 200;
 constexpr std::size_t sites_tried_in_a_chain = 8;
 // For each number of moves.
 constexpr int steps_allowed = 60;
+constexpr std::size_t nodes_ranked_in_a_step = 500;
 // A pod that outstays its grace period by this much is stuck, and its room is not waited for.
 constexpr Duration overstay = 1min;
 constexpr int hopeless = RoomSearch::most_moves + 1;
@@ -115,7 +116,7 @@ std::vector<RoomSearch::Site> RoomSearch::sites_for(const Pod& pod, std::span<co
   sites.reserve(nodes.size());
   for (const NodeId node : nodes) {
     const NodeEntry& entry = cluster_.node(node);
-    sites.push_back({0, dominant_share(shortage_of(pod, entry), entry), &entry});
+    sites.push_back({0, dominant_share(excess(pod.spec->footprint.requests, free_room(entry)), entry), &entry});
   }
   if (sites.size() > most) {
     std::ranges::nth_element(sites, sites.begin() + static_cast<std::ptrdiff_t>(most), {}, order);
@@ -148,7 +149,8 @@ std::vector<PodPtr> RoomSearch::victims_for(const Pod& pod, const NodeEntry& ent
   };
   std::vector<std::tuple<double, double, PodPtr>> ranked;
   for (const Pod* other : entry.pods) {
-    if (relief(*other) > 0 && may_move(*other)) {
+    const bool* movable = find_in(movable_, other->uid);
+    if ((!movable || *movable) && relief(*other) > 0 && is_tenant(*other) && strategy_.may_pick(*other)) {
       ranked.emplace_back(-relief(*other), dominant_share(other->footprint().requests, entry),
                           cluster_.pod(other->uid));
     }
@@ -168,7 +170,6 @@ std::vector<PodPtr> RoomSearch::victims_for(const Pod& pod, const NodeEntry& ent
 }
 
 bool RoomSearch::may_move(const Pod& pod) {
-  if (!is_tenant(pod) || !strategy_.may_pick(pod)) return false;
   const auto [known, is_new] = movable_.try_emplace(pod.uid, false);
   if (!is_new) return known->second;
   if (pod.spec->priority.value_or(0) > waiting_->spec->priority.value_or(0)) {
@@ -233,7 +234,7 @@ bool RoomSearch::clear(const Goal& goal, const Goals& later, int moves) {
       moves - static_cast<int>(std::ranges::count_if(later, [](const Goal& each) { return !each.node; }));
   if (least_moves(pod, entry) > spare_moves) return false;
   std::vector<PodPtr> victims = victims_for(pod, entry);
-  std::erase_if(victims, [&](const PodPtr& victim) { return has(goal.passed_over, victim); });
+  std::erase_if(victims, [&](const PodPtr& victim) { return has(goal.passed_over, victim) || !may_move(*victim); });
   Goal rest = goal;
   for (std::size_t index = 0; index < victims.size() && steps_left_ > 0; ++index) {
     const Pod& victim = *victims[index];
@@ -276,6 +277,7 @@ bool RoomSearch::move(const Goal& goal, const Goals& later, int moves) {
     hinder(pod, landing.error());
   }
   if (goal.cleared || goal.depth >= longest_chain) return false;
+  steps_left_ -= static_cast<int>(cluster_.node_count() / nodes_ranked_in_a_step);
   Goals goals = later;
   goals.push_back(goal);
   for (const Site& site : sites_for(pod, nodes_lacking_only_room(pod), sites_tried_in_a_chain)) {

@@ -56,6 +56,7 @@ class RoomSearch {
   std::vector<NodeId> nodes_lacking_only_room(const Pod& pod);
   std::vector<Site> sites_for(const Pod& pod, std::span<const NodeId> nodes, std::size_t most);
   int least_moves(const Pod& pod, const NodeEntry& entry);
+  /// Best first. Asking `may_move` is costly, so only those known not to are left out.
   std::vector<PodPtr> victims_for(const Pod& pod, const NodeEntry& entry);
   bool may_move(const Pod& pod);
   void hinder(const Pod& pod, const Obstacle& obstacle);

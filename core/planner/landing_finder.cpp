@@ -119,7 +119,7 @@ LandingFinder::Found LandingFinder::find(const Proposal& proposal, const Strateg
     trust(std::move(good), proposal.assume_packing, record);
     return {};
   }
-  if (!accept(forecast, verdicts, record)) {
+  if (misses_aim(proposal, forecast, verdicts) || !accept(forecast, verdicts, record)) {
     if (!proposal.steerable) return std::unexpected(no_better(forecast, verdicts, record));
     return steer(proposal, std::move(forecast), verdicts, record, now);
   }
@@ -129,6 +129,14 @@ LandingFinder::Found LandingFinder::find(const Proposal& proposal, const Strateg
       record.move.steered.push_back(cluster_.node(id).name);
   }
   return {};
+}
+
+bool LandingFinder::misses_aim(const Proposal& proposal, const Forecast& forecast, Verdicts& verdicts) const {
+  const bool may_taint_all =
+      steering_.permitted() && tuning_.evictor.steering && cluster_.node_count() <= most_steered_nodes;
+  return proposal.aims_high && may_taint_all && std::ranges::any_of(forecast.landings, [&](const Landing& landing) {
+           return verdicts.of(landing.node) < (landing.top ? Verdict::better : Verdict::acceptable);
+         });
 }
 
 bool LandingFinder::accept(const Forecast& forecast, Verdicts& verdicts, MoveRecord& record) const {
@@ -221,7 +229,8 @@ LandingFinder::Found LandingFinder::steer(const Proposal& proposal, Forecast for
       tainted[landing.node] = tainted[landing.node] || std::ranges::binary_search(bad, landing.node);
     if (round == sparing_steering_rounds) std::ranges::for_each(bad, [&](NodeId id) { tainted[id] = true; });
     forecast = predict(record, tainted, now);
-    accepted = accept(forecast, verdicts, record);
+    accepted = (round == sparing_steering_rounds || !misses_aim(proposal, forecast, verdicts)) &&
+               accept(forecast, verdicts, record);
   }
   if (!accepted)
     return good_node_tainted ? wait_for_moves("another move's steering taint is in the way")

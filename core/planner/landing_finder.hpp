@@ -40,6 +40,8 @@ class LandingFinder {
   template <class Ask>
   auto in_its_time(const MoveRecord& record, const std::vector<bool>& tainted, Time now, Ask ask);
   Forecast predict(const MoveRecord& record, const std::vector<bool>& tainted, Time now);
+  /// Whether more taints should be tried for a proposal that aims high.
+  bool misses_aim(const Proposal& proposal, const Forecast& forecast, Verdicts& verdicts) const;
   /// Fills in the record if the forecast is good enough.
   bool accept(const Forecast& forecast, Verdicts& verdicts, MoveRecord& record) const;
   /// Books the emptiest or the fullest of the good nodes, for a scheduler whose choice cannot be foreseen.

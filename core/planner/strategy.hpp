@@ -24,6 +24,8 @@ struct Proposal {
   Judge judge;
   /// The scheduler does not share this goal, so nodes that would not help may be tainted for the length of the move.
   bool steerable = false;
+  /// Steer to a better node even if an acceptable one would do, and leave little to chance.
+  bool aims_high = false;
   /// If tainting is not allowed, assume that the scheduler picks the fullest node.
   bool assume_packing = false;
   /// Moves from one node by this strategy within the limit window.

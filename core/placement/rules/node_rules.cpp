@@ -53,7 +53,7 @@ void filter_ports(Question& question, Sieve& sieve) {
 
 void score_taints(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
   const std::vector<bool>* steered = question.assumptions.steered;
-  if (!steered && question.nodes.taints().domain_limit() == 1) return;
+  if (!steered && !question.is_discouraged()) return;
   const bool heeds_steering = !tolerates(question.spec.tolerations,
                                          Taint{.key = keys::steering_taint, .effect = TaintEffect::prefer_no_schedule});
   sheet.add_relative(Scale::fewest, profile.taint_weight, [&](NodeId node) {

@@ -30,7 +30,7 @@ Question::Question(Tables& with_tables, const Pod& for_pod, const Assumptions& w
       spec(*pod.spec),
       assumptions(with_assumptions),
       verdicts_(nodes.taints().domain_limit()) {
-  nodes.trim();
+  nodes.prepare();
   for (const auto& [key, value] : spec.node_selector) selector_.emplace_back(&nodes.label(key), &value);
   if (spec.required_nodes) required_.emplace(nodes, *spec.required_nodes);
   for (const Pod* other : tables.nominated()) {

@@ -56,6 +56,11 @@ class Question {
     if (!verdict.known) verdict = judge(*cluster.node(node).node);
     return verdict;
   }
+  /// Whether a `PreferNoSchedule` taint counts against the pod on any node whose taints were asked about.
+  bool is_discouraged() const {
+    return std::ranges::any_of(verdicts_,
+                               [](const TaintVerdict& verdict) { return verdict.steered || verdict.discouraging > 0; });
+  }
   /// Unset unless the scheduler counts `other` on a node that exists.
   std::optional<NodeId> node_of(const Pod& other) const;
 
@@ -85,10 +90,11 @@ class Sieve {
   /// `why` is a reason, or gives the reason for a node.
   template <class Passes, class Why>
   void keep(Passes passes, const Why& why) {
-    std::size_t kept = 0;
-    for (const NodeId node : left_) {
+    const auto first = std::find_if_not(left_.begin(), left_.end(), passes);
+    auto kept = first;
+    for (const NodeId node : std::span(first, left_.end())) {
       const bool passed = passes(node);
-      left_[kept] = node;
+      *kept = node;
       kept += passed ? 1 : 0;
       if (!reasons_ || passed) continue;
       if constexpr (std::is_same_v<Why, Symbol>) {
@@ -97,7 +103,7 @@ class Sieve {
         (*reasons_)[node] = why(node);
       }
     }
-    left_.resize(kept);
+    left_.erase(kept, left_.end());
   }
   void drop_all(const std::string& why) {
     keep([](NodeId) { return false; }, Symbol(why));

@@ -17,6 +17,7 @@ struct Demand {
   bool fits(NodeId node) const { return requested[node] >= 0 && amount <= allocatable[node] - requested[node]; }
   /// With the pod on the node, and at most what is allocatable.
   std::int64_t used(NodeId node) const { return fits(node) ? requested[node] + amount : allocatable[node]; }
+  double share(NodeId node) const { return static_cast<double>(used(node)) / static_cast<double>(allocatable[node]); }
 };
 
 using Demands = absl::InlinedVector<Demand, 4>;
@@ -67,15 +68,11 @@ std::int64_t ratio_score(const SchedulerProfile& profile, const Demands& demands
   return weights == 0 ? 0 : (2 * sum + weights) / (2 * weights);
 }
 
-double share_of(const Demand& demand, NodeId node) {
-  return static_cast<double>(demand.used(node)) / static_cast<double>(demand.allocatable[node]);
-}
-
 double share_deviation(const Demands& demands, NodeId node) {
   absl::InlinedVector<double, 4> shares;
   double sum = 0;
   for (const Demand& demand : demands) {
-    if (demand.allocatable[node] > 0) sum += shares.emplace_back(share_of(demand, node));
+    if (demand.allocatable[node] > 0) sum += shares.emplace_back(demand.share(node));
   }
   if (shares.size() < 2) return 0;
   if (shares.size() == 2) return std::abs(shares[0] - shares[1]) / 2;
@@ -134,17 +131,23 @@ void score_fit(Question& question, const SchedulerProfile& profile, ScoreSheet& 
     return sheet.add_absolute(profile.fit_weight, [&](NodeId node) { return ratio_score(profile, demands, node); });
   }
   const bool packs = profile.fit == SchedulerProfile::Fit::most_allocated;
-  sheet.add_absolute(profile.fit_weight, [packs, list = std::span(demands)](NodeId node) {
+  const auto score = [packs](const Demand& demand, NodeId node) {
+    const std::int64_t whole = demand.allocatable[node];
+    return percent(packs ? demand.used(node) : whole - demand.used(node), whole);
+  };
+  // Nearly every forecast has the default resources and weights, which need neither a loop nor a division.
+  const bool by_default = demands.size() == 2 && demands[0].weight == demands[1].weight;
+  sheet.add_absolute(profile.fit_weight, [by_default, score, list = std::span(demands)](NodeId node) {
+    if (by_default && list[0].allocatable[node] > 0 && list[1].allocatable[node] > 0)
+      return (score(list[0], node) + score(list[1], node)) / 2;
     std::int64_t sum = 0;
     std::int64_t weights = 0;
     for (const Demand& demand : list) {
-      const std::int64_t whole = demand.allocatable[node];
-      if (whole <= 0) continue;
-      sum += demand.weight * percent(packs ? demand.used(node) : whole - demand.used(node), whole);
+      if (demand.allocatable[node] <= 0) continue;
+      sum += demand.weight * score(demand, node);
       weights += demand.weight;
     }
-    // Two is the default, and halving is far cheaper than dividing.
-    return weights == 2 ? sum / 2 : sum / std::max<std::int64_t>(weights, 1);
+    return sum / std::max<std::int64_t>(weights, 1);
   });
 }
 
@@ -159,7 +162,7 @@ void score_balance(Question& question, const SchedulerProfile& profile, ScoreShe
   }
   sheet.add_absolute(profile.balanced_weight, [score, first = demands[0], second = demands[1]](NodeId node) {
     const bool both = first.allocatable[node] > 0 && second.allocatable[node] > 0;
-    return score(both ? std::abs(share_of(first, node) - share_of(second, node)) / 2 : 0);
+    return score(both ? std::abs(first.share(node) - second.share(node)) / 2 : 0);
   });
 }
 

@@ -141,14 +141,16 @@ void filter_one_spreading(Question& question, Sieve& sieve, const Spreadings& al
       [&](NodeId node) { return column.domain(node) == 0 ? unlabelled : skewed; });
 }
 
-/// What each pod in a domain, or on a node, adds to the raw score.
-struct Crowding {
-  const LabelColumn* column;
-  bool by_node;
-  double weight;
-  double slack;
-  std::vector<std::int32_t> counts;
-};
+// How many domains the scheduler sees in its sample, which weighs the constraint.
+std::size_t domains_in_sample(const LabelColumn& column, std::span<const NodeId> scored, std::size_t sampled) {
+  std::vector<std::uint8_t> seen(column.domain_limit());
+  const std::size_t most = std::min(sampled, column.domains_in_use());
+  std::size_t domains = 0;
+  for (auto node = scored.begin(); node != scored.end() && domains < most; ++node) {
+    if (std::exchange(seen[column.domain(*node)], 1) == 0) ++domains;
+  }
+  return domains;
+}
 
 }  // namespace
 
@@ -166,44 +168,36 @@ void score_spread(Question& question, const SchedulerProfile& profile, ScoreShee
   if (spreadings.empty()) return;
   // The default constraints also score nodes that lack a zone.
   const auto is_scored = [&](NodeId node) { return !own || has_all_keys(spreadings, node); };
-  const auto scored =
-      own ? static_cast<std::size_t>(std::ranges::count_if(sheet.nodes, is_scored)) : sheet.nodes.size();
-  const std::size_t sampled = scored * sheet.sample / sheet.nodes.size();
+  std::vector<NodeId> labelled;
+  if (own) std::ranges::copy_if(sheet.nodes, std::back_inserter(labelled), is_scored);
+  const std::span<const NodeId> scored = own ? labelled : sheet.nodes;
+  const std::size_t sampled = scored.size() * sheet.sample / sheet.nodes.size();
 
-  std::vector<Crowding> crowdings;
+  // By `NodeId`, so that each pass reads its arrays in order. Negative for a node that is not scored.
+  std::vector<double> sums(question.nodes.size());
   std::vector<NodeId> counted;
   for (std::size_t index = 0; index < spreadings.size(); ++index) {
     const auto& [constraint, selector, column] = spreadings[index];
     if (index == 0 || selector != spreadings[index - 1].selector) counted = nodes_of_counted(question, selector);
     const bool by_node = constraint->topology_key == keys::hostname;
-    std::vector<std::int32_t> counts(by_node ? question.nodes.size() : column->domain_limit());
-    std::size_t domains = sampled;
-    if (!by_node) {
-      for (const NodeId node : sheet.nodes) {
-        if (is_scored(node)) counts[column->domain(node)] = 1;
-      }
-      domains = std::min(domains, static_cast<std::size_t>(std::ranges::count(counts, 1)));
-      std::ranges::fill(counts, 0);
-    }
+    const double weight =
+        std::log(static_cast<double>(2 + (by_node ? sampled : domains_in_sample(*column, scored, sampled))));
+    std::vector<std::int32_t> counts(by_node ? sums.size() : column->domain_limit());
     for (const NodeId node : counted) {
-      if (by_node) {
-        ++counts[node];
-      } else if (is_scored(node) && includes(question, *constraint, node)) {
-        ++counts[column->domain(node)];
-      }
+      if (by_node || (is_scored(node) && includes(question, *constraint, node)))
+        ++counts[by_node ? node : column->domain(node)];
     }
-    crowdings.push_back({column, by_node, std::log(static_cast<double>(domains + 2)),
-                         static_cast<double>(constraint->max_skew - 1), std::move(counts)});
+    const double slack = constraint->max_skew - 1;
+    const double unlabelled = own ? -std::numeric_limits<double>::infinity() : 0;
+    NodeId node = 0;
+    for (const Domain domain : column->domains()) {
+      sums[node] += domain == 0 ? unlabelled : counts[by_node ? node : domain] * weight + slack;
+      ++node;
+    }
   }
   sheet.add_relative(Scale::spread, profile.spread_weight, [&](NodeId node) {
-    double sum = 0;
-    for (const Crowding& crowding : crowdings) {
-      const Domain domain = crowding.column->domain(node);
-      if (domain == 0 && own) return unscored;
-      if (domain != 0) sum += crowding.counts[crowding.by_node ? node : domain] * crowding.weight + crowding.slack;
-    }
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is never negative, and this loop is hot.
-    return static_cast<std::int32_t>(std::min(sum + 0.5, 1e9));
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is not negative, and `std::round` is a call.
+    return sums[node] < 0 ? unscored : static_cast<std::int32_t>(std::min(sums[node] + 0.5, 1e9));
   });
 }
 

@@ -4,6 +4,7 @@ namespace trimtab::placing {
 
 void LabelColumn::set(NodeId node, const Symbol* value) {
   if (domains_.size() <= node) domains_.resize(node + 1);
+  labelled_ = labelled_ + (value ? 1 : 0) - (domains_[node] != 0 ? 1 : 0);
   release(std::exchange(domains_[node], value ? acquire(*value) : 0));
 }
 

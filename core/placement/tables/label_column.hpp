@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/cluster/cluster.hpp"
@@ -17,6 +18,10 @@ class LabelColumn {
 
   Domain domain(NodeId node) const { return domains_[node]; }
   const Symbol* value(NodeId node) const { return domains_[node] == 0 ? nullptr : &values_[domains_[node]].text; }
+  /// By `NodeId`. Slots that never held a node may be missing at the end.
+  std::span<const Domain> domains() const { return domains_; }
+  /// Domain 0 counts if a slot lacks the label.
+  std::size_t domains_in_use() const { return by_text_.size() + (labelled_ < domains_.size() ? 1 : 0); }
   /// Above every domain in use.
   std::size_t domain_limit() const { return values_.size(); }
 
@@ -31,6 +36,7 @@ class LabelColumn {
 
   std::vector<Domain> domains_;
   std::vector<Value> values_{Value{}};
+  std::size_t labelled_ = 0;
   std::vector<Domain> unused_;
   absl::flat_hash_map<Symbol, Domain> by_text_;
 };

@@ -36,7 +36,8 @@ void NodeTable::add_common_arrays() {
   for (const Symbol* resource : {&keys::cpu, &keys::memory, &keys::pods}) ledger(*resource);
 }
 
-void NodeTable::trim() {
+void NodeTable::prepare() {
+  grow();
   if (labels_.size() > most_label_columns) labels_.clear();
   if (ledgers_.size() > most_ledgers) ledgers_.clear();
 }
@@ -111,7 +112,6 @@ const Ledger& NodeTable::ledger(const Symbol& resource) {
   for (const auto& [name, known] : ledgers_) {
     if (name == resource) return known;
   }
-  grow();
   const std::vector<std::int64_t> zeros(size());
   Ledger& made = ledgers_.emplace_back(resource, Ledger{zeros, zeros}).second;
   for (const NodeEntry& entry : cluster_.nodes()) fill_ledger(made, resource, entry);

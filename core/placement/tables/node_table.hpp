@@ -28,8 +28,8 @@ class NodeTable {
   void node_changed(const NodeEntry& entry, const Node* before);
   void requests_changed(const NodeEntry& entry);
   void attach_limits_changed(const NodeEntry& entry);
-  /// Forgets the arrays made on demand if there are very many, which ends all references to them.
-  void trim();
+  /// Call before each question. Forgets the arrays made on demand if there are very many, and so ends all references.
+  void prepare();
 
   /// Above every `NodeId`.
   std::size_t size() const { return names_.size(); }

@@ -75,7 +75,7 @@ TEST_F(Consolidation, BacksOffWhenItMayNotSteerAndTheSchedulerDoesNotPack) {
   EXPECT_THAT(hold_reasons(), ElementsAre(HoldReason::backoff));
 }
 
-// TRIMTAB_NODES and TRIMTAB_SEED give the figures in docs/packing.md.
+// TRIMTAB_NODES and TRIMTAB_SEED give other clusters.
 TEST_F(Consolidation, ComesCloseToTheLowerBound) {
   const auto setting = [](const char* name, int otherwise) {
     return std::getenv(name) ? std::stoi(std::getenv(name)) : otherwise;
