@@ -124,7 +124,8 @@ double Stimuli::churn(int rate, const std::stop_token& stop) {
   while (!stop.stop_requested()) {
     std::this_thread::sleep_for(10ms);
     const double owed = rate * to_seconds(now() - began) - static_cast<double>(updates_ - before);
-    update_pods(std::min(static_cast<int>(owed), rate / 10));
+    // One etcd transaction may name a pod only once.
+    update_pods(std::min({static_cast<int>(owed), rate / 10, static_cast<int>(resident_.size())}));
   }
   return static_cast<double>(updates_ - before) / to_seconds(now() - began);
 }
