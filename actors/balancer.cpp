@@ -17,7 +17,7 @@ class BalancerKeeper {
         balancer_(std::move(start.setup)),
         evictor_(std::move(start.evictor)),
         supervisor_(std::move(start.supervisor)) {
-    for (const KindInfo& stream : all_kinds()) monitor_.sight_applied(stream.kind, Sight::loading);
+    for (const KindInfo& stream : standard_kinds()) monitor_.sight_applied(stream.kind, Sight::loading);
   }
 
   void on(const Reported& news) {

@@ -138,7 +138,7 @@ void ItemReader::finish(Value& header) {
     if (field.name() != "streams") return;
     field.items([&](Value& stream) {
       const std::string_view name = stream.text();
-      for (const KindInfo& known : all_kinds()) {
+      for (const KindInfo& known : standard_kinds()) {
         if (stream_name(known.kind) == name && !has(state_.kinds, known.kind)) state_.kinds.push_back(known.kind);
       }
     });

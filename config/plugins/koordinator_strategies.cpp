@@ -165,13 +165,18 @@ void read_scale_down_bin_pack(Fields& args, const Surroundings& /*around*/, Draf
   const bool evicts = args.choice("strategy", {"CalculateOnly", "EvictDirectly"}, "CalculateOnly") == "EvictDirectly";
   if (evicts) args.require("maxPodsToEvict", "10");
   args.read("maxPodsToEvict", draft.strategy.limit, evicts ? 1U : 0U, std::uint32_t{most_int32});
-  if (!evicts) draft.idle = "CalculateOnly ranks pods by writing their deletion costs, which trimtab does not do";
   // Any node may be emptied, however full.
   for (const Symbol& resource : read_resource_names(args, "resources")) consolidation.thresholds[resource] = 100;
   Percentages weights;
   read_resource_map(args, "resourceWeights", weights, no_upper_bound);
   if (std::ranges::count(std::views::values(weights), 0.0) > 0)
     args.error("resourceWeights", "weights must be above 0");
+  if (!evicts) {
+    DeletionCostArgs costs;
+    for (const auto& [resource, threshold] : consolidation.thresholds)
+      costs.weights[resource] = weights.contains(resource) ? weights[resource] : 1;
+    draft.strategy.args = std::move(costs);
+  }
   read_label_selector(args, "nodeSelector", draft.strategy.nodes);
   read_native_scope(args, draft);
 }

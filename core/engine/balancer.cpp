@@ -166,7 +166,8 @@ class Balancer::State {
       agenda.release(!std::exchange(has_planned, true));
       const auto turn = agenda.take([&](MoveKind kind) { return turn_of(kind) <= now; });
       if (!turn) return;
-      Planner planner({cluster, gates, landings, history}, *turn->strategy, now);
+      Planner planner({cluster, gates, landings, history, writes && rights.patch_pods ? &outbox : nullptr},
+                      *turn->strategy, now);
       turn->strategy->examine(turn->id.subject, planner);
       cost += cost_of_a_landing * planner.landings_sought();
       if (auto record = planner.take_move()) {
@@ -247,6 +248,7 @@ class Balancer::State {
   std::string problem;
   std::string processor_error;
   std::string blocked;
+  Rights rights;
   bool leading = false;
   /// Stays on after standing down, until what we wrote is undone.
   bool writes = false;
@@ -290,6 +292,7 @@ void Balancer::lead(const Memory& memory, Rights rights, Time now) {
   state.steering.set_permitted(rights.patch_nodes);
   state.surge.set_permitted(rights.patch_pods);
   state.gates.set_amnesia(rights.store_memory || state.tuning.dry_run ? std::nullopt : std::optional(now));
+  state.rights = rights;
   state.leading = true;
   state.writes = !state.tuning.dry_run;
   state.review();

@@ -58,7 +58,7 @@ Effects Pipeline::work(Time now) {
 DryRun::DryRun(Setup setup, ClusterState state) : pipeline_(for_a_still_cluster(std::move(setup))), now_(state.at) {
   pipeline_.apply(std::move(state.objects), now_);
   for (const UsageBatch& batch : state.usage) pipeline_.apply(batch, now_);
-  for (const KindInfo& entry : all_kinds()) {
+  for (const KindInfo& entry : standard_kinds()) {
     balancer().set_sight(entry.kind, has(state.kinds, entry.kind) ? Sight::current : Sight::hidden, now_);
   }
   for (const Kind kind : {Kind::migration_jobs, Kind::reservations}) balancer().set_sight(kind, Sight::hidden, now_);

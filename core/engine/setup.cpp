@@ -16,7 +16,7 @@ std::vector<Kind> kinds_to_watch(const Policy& policy) {
       makes_room = makes_room || std::holds_alternative<MakeRoomArgs>(config.args);
   }
   std::vector<Kind> kinds;
-  for (const KindInfo& entry : all_kinds()) {
+  for (const KindInfo& entry : standard_kinds()) {
     const bool from_autoscaler = entry.kind == Kind::scale_ups || entry.kind == Kind::nominations;
     if (entry.kind == Kind::priority_classes ? names_a_class : !from_autoscaler || makes_room)
       kinds.push_back(entry.kind);

@@ -25,6 +25,7 @@ Result<std::unique_ptr<Strategy>> make_strategy(const StrategyContext& context) 
                         [&](const TopologySpreadArgs& args) -> Made { return make_topology_spread(context, args); },
                         [&](const LoadBalanceArgs& args) -> Made { return make_load_balance(context, args); },
                         [&](const FragmentationArgs& args) -> Made { return make_fragmentation(context, args); },
+                        [&](const DeletionCostArgs& args) -> Made { return make_deletion_costs(context, args); },
                         make_plugin,
                         [&](const auto&) -> Made { return make_packing_strategy(context); },
                     },

@@ -32,7 +32,7 @@ static_assert(std::ranges::is_sorted(kind_table, {}, &KindInfo::kind) &&
 
 }  // namespace
 
-std::span<const KindInfo> all_kinds() {
+std::span<const KindInfo> standard_kinds() {
   return std::span(kind_table).first(static_cast<std::size_t>(Kind::migration_jobs));
 }
 

@@ -42,7 +42,7 @@ struct KindInfo {
 };
 
 /// The kinds that every cluster has, which leaves out custom resources.
-std::span<const KindInfo> all_kinds();
+std::span<const KindInfo> standard_kinds();
 const KindInfo& info(Kind kind);
 
 /// How well a stream shows the cluster.

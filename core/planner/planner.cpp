@@ -97,6 +97,19 @@ std::optional<Time> Planner::last_removal_from(const Symbol& node) const {
   return tools_.history.last_removal_from(node);
 }
 
+bool Planner::is_protected(const Pod& pod) const {
+  return tools_.gates.protection(pod, strategy_.profile(), now_).has_value();
+}
+
+bool Planner::may_annotate() const {
+  return tools_.pod_writer && !strategy_.profile().dry_run && !strategy_.config().dry_run;
+}
+
+void Planner::annotate(const Pod& pod, const Symbol& key, const std::string& value) {
+  if (may_annotate())
+    tools_.pod_writer->send(PatchPod{.pod = tools_.cluster.real_pod(pod.uid), .annotations = {{key.str(), value}}});
+}
+
 std::unique_ptr<MoveRecord> Planner::take_move() { return std::move(move_); }
 
 }  // namespace trimtab

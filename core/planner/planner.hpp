@@ -14,6 +14,7 @@ namespace trimtab {
 class Gates;
 class History;
 class LandingFinder;
+class Outbox;
 struct MoveRecord;
 
 enum class Answer : std::uint8_t {
@@ -32,6 +33,8 @@ class Planner {
     Gates& gates;
     LandingFinder& landings;
     const History& history;
+    /// Null unless pods may be patched.
+    Outbox* pod_writer = nullptr;
   };
 
   Planner(const Tools& tools, Strategy& strategy, Time now);
@@ -45,6 +48,7 @@ class Planner {
 
   /// What keeps the pod where it is, wherever it would land: protections, budgets, limits, back-offs. Records nothing.
   std::optional<Obstacle> obstacle(const Pod& pod);
+  bool is_protected(const Pod& pod) const;
   /// For plans of several moves: judges the proposal as `offer` would, but overlooks passing obstacles, and draws the
   /// finished move into the trial. Returns the landing and records nothing. End the trial before calling `offer`.
   std::expected<NodeId, Obstacle> rehearse(Trial& trial, const Proposal& proposal);
@@ -57,6 +61,10 @@ class Planner {
   void revisit_on(Topic topic) { rest_.topics.push_back(topic); }
   /// When the last pod was removed from the node, by this process or an earlier leader, if that was lately.
   std::optional<Time> last_removal_from(const Symbol& node) const;
+
+  /// False in a dry run, and without the right to patch pods.
+  bool may_annotate() const;
+  void annotate(const Pod& pod, const Symbol& key, const std::string& value);
 
   /// For the balancer: the move that was taken, or null.
   std::unique_ptr<MoveRecord> take_move();

@@ -174,6 +174,14 @@ struct FragmentationArgs {
   bool operator==(const FragmentationArgs&) const = default;
 };
 
+/// Koordinator's ScaleDownBinPack with `CalculateOnly`.
+struct DeletionCostArgs {
+  /// What each resource counts for in the size of a pod.
+  std::map<Symbol, double> weights;
+
+  bool operator==(const DeletionCostArgs&) const = default;
+};
+
 /// The arguments of a plugin that a program registered, as JSON.
 struct PluginArgs {
   std::string json;
@@ -181,9 +189,9 @@ struct PluginArgs {
   bool operator==(const PluginArgs&) const = default;
 };
 
-using StrategyArgs =
-    std::variant<NodeTaintsArgs, NodeAffinityArgs, PodLifeTimeArgs, FailedPodsArgs, TooManyRestartsArgs,
-                 InterPodAntiAffinityArgs, PreferredPodAffinityArgs, DuplicatesArgs, TopologySpreadArgs,
-                 LoadBalanceArgs, ConsolidationArgs, MakeRoomArgs, TierArgs, FragmentationArgs, PluginArgs>;
+using StrategyArgs = std::variant<NodeTaintsArgs, NodeAffinityArgs, PodLifeTimeArgs, FailedPodsArgs,
+                                  TooManyRestartsArgs, InterPodAntiAffinityArgs, PreferredPodAffinityArgs,
+                                  DuplicatesArgs, TopologySpreadArgs, LoadBalanceArgs, ConsolidationArgs, MakeRoomArgs,
+                                  TierArgs, FragmentationArgs, DeletionCostArgs, PluginArgs>;
 
 }  // namespace trimtab

@@ -128,6 +128,8 @@ TEST(Koordinator, ReadsItsOtherStrategies) {
                                .dry_run = true}));
   EXPECT_TRUE((args_of<FragmentationArgs>(balancing("FragmentationAware", "")) ==
                FragmentationArgs{names({"cpu", "memory"}), 0.15, 0.02}));
+  EXPECT_TRUE((args_of<DeletionCostArgs>(balancing("ScaleDownBinPack", "resourceWeights: {cpu: 2}")) ==
+               DeletionCostArgs{{{Symbol("cpu"), 2}, {Symbol("memory"), 1}}}));
   const StrategyConfig packing =
       strategy_of(balancing("ScaleDownBinPack", "strategy: EvictDirectly, maxPodsToEvict: 4, resources: [cpu]"));
   EXPECT_TRUE(packing.limit == 4U && packing.args == StrategyArgs{ConsolidationArgs{cpu(100)}});
@@ -153,8 +155,7 @@ TEST(Koordinator, RefusesMistakes) {
       {balancing("ScaleDownBinPack", "strategy: EvictDirectly"), "maxPodsToEvict: this is required"},
       {balancing("RemoveDuplicates", "namespace: {include: [a]}"), "could evict more"},
   });
-  expect_warnings({{balancing("RemoveDuplicates", "colour: red"), "ignored"},
-                   {balancing("ScaleDownBinPack", ""), "CalculateOnly"}});
+  expect_warnings({{balancing("RemoveDuplicates", "colour: red"), "ignored"}});
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ void object(std::string_view input) {
   const std::string list = format_of(input) == wire::Format::json
                                ? R"({"items":[)" + std::string(input) + "]}"
                                : std::string("k8s\0", 4) + as_field_2(as_field_2(input));
-  for (const Kind kind : {Kind::pods, Kind::nodes, all_kinds()[input.size() % all_kinds().size()].kind}) {
+  for (const Kind kind : {Kind::pods, Kind::nodes, standard_kinds()[input.size() % standard_kinds().size()].kind}) {
     const test::Decoded decoded = test::decode(wire::list_decoder, kind, format_of(input), list);
     const auto marked = std::ranges::count_if(decoded.changes, [](const Change& change) {
       return std::visit([](const auto& held) { return held->unreadable; }, change.object);

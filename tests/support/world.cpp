@@ -52,7 +52,7 @@ void World::untaint(std::string_view node) {
 void World::start(Policy policy) {
   pipeline_ = std::make_unique<Pipeline>(std::make_shared<const Setup>(Setup{std::move(policy), tuning}));
   for (const auto& [uid, object] : objects_) pipeline_->apply({{object}}, now);
-  for (const KindInfo& entry : all_kinds()) {
+  for (const KindInfo& entry : standard_kinds()) {
     const bool hidden = entry.group == "apps";
     truth_.set_sight(entry.kind, hidden ? Sight::hidden : Sight::current);
     balancer().set_sight(entry.kind, truth_.sight(entry.kind), now);

@@ -58,7 +58,7 @@ subjects:
   resources: [nodes]
   verbs: [get, patch]
 {{- end }}
-{{- if include "trimtab.grants" (dict "setting" .Values.rbac.patchPods "needed" (or (eq (toString $evictor.surge) "true") (contains "evictionpolicy: softeviction" $policy))) }}
+{{- if include "trimtab.grants" (dict "setting" .Values.rbac.patchPods "needed" (or (eq (toString $evictor.surge) "true") (contains "evictionpolicy: softeviction" $policy) (contains "name: scaledownbinpack" $policy))) }}
 - apiGroups: [""]
   resources: [pods]
   verbs: [patch]

@@ -47,7 +47,7 @@ void expect_same_objects(const ClusterState& left, const ClusterState& right) {
 
 TEST(Snapshot, KeepsEverythingThatThePlannerReadsAndNoSecret) {
   const ClusterState state = full_state();
-  ASSERT_EQ(state.kinds.size(), all_kinds().size());
+  ASSERT_EQ(state.kinds.size(), standard_kinds().size());
   const std::string text = saved(state);
   EXPECT_THAT(text, testing::Not(HasSubstr("hunter2")));
 

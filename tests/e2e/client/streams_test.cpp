@@ -7,7 +7,7 @@ using Streams = PortTest;
 
 TEST_F(Streams, EveryKindIsListedAndWatched) {
   std::list<Mirror> mirrors;
-  for (const KindInfo& kind : all_kinds()) mirrors.emplace_back(*cluster, kind.kind);
+  for (const KindInfo& kind : standard_kinds()) mirrors.emplace_back(*cluster, kind.kind);
   await("all watches",
         [&] { return std::ranges::count(lab.requests(), "watch", &Request::verb) == std::ssize(mirrors); });
   lab.add_nodes({"a"});

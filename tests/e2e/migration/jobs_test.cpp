@@ -33,7 +33,8 @@ class Jobs : public LabTest {
   }
 
   /// `args` is merged into MigrationController's.
-  Agent& start_controller(const Document& args = {}) {
+  Agent& start_controller(const Document& args = Json::object(),
+                          const char* plugins = "{deschedule: {enabled: [{name: RemovePodsViolatingNodeTaints}]}}") {
     const Json all = merged(
         "{defaultJobMode: EvictDirectly, skipCheckExpectedReplicas: true, evictQPS: 50, objectLimiters: {workload: "
         "{duration: 0s}}}",
@@ -46,9 +47,9 @@ healthzBindAddress: 127.0.0.1:0
 metricsBindAddress: 127.0.0.1:0
 leaderElection: {{leaderElect: false}}
 profiles:
-- plugins: {{deschedule: {{enabled: [{{name: RemovePodsViolatingNodeTaints}}]}}}}
+- plugins: {}
   pluginConfig: [{{name: MigrationController, args: {}}}])",
-                                            all.dump()),
+                                            plugins, all.dump()),
                       .interval = ""});
   }
 
@@ -198,6 +199,19 @@ TEST_F(Jobs, DeleteIgnoresABudgetAndSoftEvictionOnlyAsks) {
     return std::ranges::all_of(items(jobs_path),
                                [](const Json& job) { return text(job, "/status/phase") == "Succeeded"; });
   });
+}
+
+TEST_F(Jobs, ScaleDownBinPackMakesAScaleDownEmptyANode) {
+  lab.add_pod({.name = "resident", .on = {"old"}, .cpu = "4"});
+  lab.deploy({.name = "web", .on = {"old", "old", "old", "new"}});
+  start_controller({}, "{balance: {enabled: [{name: ScaleDownBinPack}]}}");
+  const auto has_cost = [](const Json& pod) {
+    return field(pod, "/metadata/annotations").contains("controller.kubernetes.io/pod-deletion-cost");
+  };
+  await("the costs", [&] { return std::ranges::all_of(lab.pods("web"), has_cost); });
+  lab.api().patch("/apis/apps/v1/namespaces/default/deployments/web", "spec: {replicas: 3}");
+  lab.await_layout("web", {{"old", 3}});
+  expect_evictions(0);
 }
 
 struct LimitCase {

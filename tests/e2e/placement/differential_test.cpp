@@ -88,7 +88,7 @@ struct Totals {
 class Twins {
  public:
   Twins(const Lab& lab, unsigned seed, int nodes) : lab_(lab), random_(seed, nodes) {
-    for (const KindInfo& kind : all_kinds()) cluster_.set_sight(kind.kind, Sight::current);
+    for (const KindInfo& kind : standard_kinds()) cluster_.set_sight(kind.kind, Sight::current);
     for (const Json& object : random_.furniture()) {
       const Json made = lab.api().create(object);
       mirror(made);
@@ -107,7 +107,7 @@ class Twins {
 
  private:
   static Change decoded(const Json& object, const char* type) {
-    const KindInfo& kind = *std::ranges::find(all_kinds(), text(object, "/kind"), &KindInfo::name);
+    const KindInfo& kind = *std::ranges::find(standard_kinds(), text(object, "/kind"), &KindInfo::name);
     const Json event{{"type", type}, {"object", object}};
     return test::decode(wire::watch_decoder, kind.kind, wire::Format::json, event.dump() + '\n').changes.at(0);
   }

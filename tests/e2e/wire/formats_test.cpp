@@ -16,7 +16,7 @@ std::string collection_path(const KindInfo& kind, const std::string& space = "")
 void create_with_status(const Api& api, const Json& object) {
   api.create(object);
   if (!object.contains("status")) return;
-  const KindInfo& kind = *std::ranges::find(all_kinds(), text(object, "/kind"), &KindInfo::name);
+  const KindInfo& kind = *std::ranges::find(standard_kinds(), text(object, "/kind"), &KindInfo::name);
   api.patch(collection_path(kind, text(object, "/metadata/namespace")) + "/" + name_of(object) + "/status",
             Json{{"status", object["status"]}});
 }
@@ -46,7 +46,7 @@ TEST(WireFormats, GiveTheSameModelForEverythingThatTheServerSends) {
       "overhead: {podFixed: {cpu: 7m}}}");
   api.create(pod_object({.name = "guest", .spec = "runtimeClassName: vm"}));
 
-  for (const KindInfo& kind : all_kinds()) {
+  for (const KindInfo& kind : standard_kinds()) {
     const std::string query = "?fieldSelector=" + http::escape(kind.field_selector);
     EXPECT_THAT(decode_both(api, wire::list_decoder, kind.kind, query).changes, testing::Not(testing::IsEmpty()));
   }

@@ -161,6 +161,10 @@ struct ArgsInWords {
                         series(args.resources), args.imbalance_threshold),
             fmt::format("only if that falls by more than {}", args.min_improvement)};
   }
+  Lines operator()(const DeletionCostArgs& /*args*/) const {
+    return {"evicts nothing, but sets pod-deletion-cost so that scaling down empties nodes",
+            "only with the right to patch pods"};
+  }
   Lines operator()(const PluginArgs& args) const {
     return {"is a plugin of this program, with the arguments " + args.json};
   }

@@ -134,7 +134,7 @@ Result<Inquiry> inquire(const InquiryOptions& options, Breadth breadth, Progress
   inquiry.warnings.insert(inquiry.warnings.end(), loaded->warnings.begin(), loaded->warnings.end());
 
   std::vector<Kind> kinds = kinds_to_watch(inquiry.setup.policy);
-  for (const KindInfo& known : all_kinds()) {
+  for (const KindInfo& known : standard_kinds()) {
     if (breadth == Breadth::every_kind && !has(kinds, known.kind)) kinds.push_back(known.kind);
   }
   progress.set(options.snapshot.empty() ? "Reading the cluster" : "Reading the file");
