@@ -68,8 +68,12 @@ std::optional<std::string> Surge::objection(const Pod& pod) const {
 void Surge::pod_changed(const Pod* before, const Pod* after) {
   const Release* gone = after || released_.empty() ? nullptr : find_in(released_, before->uid);
   if (gone && !gone->escorted && !gone->writing) released_.erase(before->uid);
-  if (after && !after->annotations.is_blank() && !after->booked && is_released(*after))
-    released_.try_emplace(after->uid);
+  if (after && !after->annotations.is_blank() && !after->booked && is_released(*after)) {
+    Release& release = released_[after->uid];
+    // A write has shown, or the ReplicaSet has adopted the pod, so the next step need not wait.
+    if (before && after->active() && (before->labels != after->labels || before->owners != after->owners))
+      release.retry_at = {};
+  }
 }
 
 Readiness Surge::prepare(MoveRecord& record, Time now) {

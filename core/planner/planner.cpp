@@ -11,6 +11,21 @@ namespace {
 // Replicas on different nodes nearly always share their fate, so a large workload is not tried pod by pod.
 constexpr std::size_t replicas_tried = 16;
 
+// In a large cluster, neither is a node all of whose pods fail alike: its tries may cost this many nodes to score.
+constexpr std::size_t nodes_scored_in_vain = 15'000;
+constexpr std::size_t least_neighbours_tried = 3;
+
+/// Whether the pod may use the same nodes as `other`, and is not much smaller.
+bool is_no_easier_to_place(const Pod& pod, const Pod& other) {
+  const PodSpec& own = *pod.spec;
+  const PodSpec& others = *other.spec;
+  return own.node_selector == others.node_selector && own.required_nodes == others.required_nodes &&
+         own.preferred_nodes == others.preferred_nodes && own.tolerations == others.tolerations &&
+         other.claims->empty() && others.affinity.empty() && others.host_ports.empty() &&
+         2 * own.footprint.scored_cpu >= others.footprint.scored_cpu &&
+         2 * own.footprint.scored_memory >= others.footprint.scored_memory;
+}
+
 Gates::Request request_for(const Pod& pod, const Strategy& strategy) {
   return {strategy.profile(), pod.finished() ? MoveKind::clean_up : strategy.kind(), strategy.name(),
           strategy.config().limit};
@@ -66,8 +81,16 @@ std::expected<NodeId, Obstacle> Planner::rehearse(Trial& trial, const Proposal& 
 
 const Obstacle* Planner::known_failure(const Pod& pod) const {
   std::size_t alike = 0;
+  std::size_t neighbours = 0;
+  const std::size_t neighbours_tried =
+      std::max(least_neighbours_tried, nodes_scored_in_vain / tools_.cluster.node_count());
   for (const Failure& failure : failures_) {
     const Pod& other = *failure.pod;
+    const bool lands_no_better =
+        strategy_.kind() == MoveKind::balance && failure.obstacle.reason == HoldReason::no_better_landing;
+    if (lands_no_better && other.node == pod.node && is_no_easier_to_place(pod, other) &&
+        ++neighbours == neighbours_tried)
+      return &failure.obstacle;
     if (other.spec != pod.spec || other.labels != pod.labels || other.owners != pod.owners ||
         other.claims != pod.claims)
       continue;

@@ -13,7 +13,9 @@ namespace {
 constexpr int prod_class = 3;
 
 std::int32_t cost_annotation(const Pod& pod, const Symbol& key) {
-  const std::string text(pod.annotations->value(key));
+  const Symbol* annotation = pod.annotations->find(key);
+  if (!annotation) return 0;
+  const std::string& text = annotation->str();
   std::int32_t cost = 0;
   // Kubernetes rejects a plus sign and leading zeros.
   return !text.starts_with('+') && !text.starts_with('0') && absl::SimpleAtoi(text, &cost) ? cost : 0;

@@ -39,11 +39,10 @@ TEST_F(Workloads, ABusyClusterCannotPutBalancingOffForEver) {
 }
 
 TEST_F(Workloads, ABookingIsNoReasonToEvictARealPod) {
-  add_nodes({"n3"});
-  add_fixed("n3", 9000);
+  add_fixed("n1", 9000);
   add_pods("web", 1, "n2", make_spec(2000), [](Pod& pod) { pod.state = {}; });
   start(policy_of({DuplicatesArgs{}}));
-  add_pods("web", 1, "", make_spec(2000, [](PodSpec& spec) { spec.node_selector = {{keys::hostname.str(), "n2"}}; }));
+  add_pods("web", 1, "", make_spec(2000));
   EXPECT_EQ(run(), 0U);
   EXPECT_THAT(hold_reasons(), ElementsAre(HoldReason::moves_under_way));
 }

@@ -73,6 +73,10 @@ profiles:
     return found;
   }
 
+  bool all_jobs_are(const std::string& phase) {
+    return std::ranges::all_of(items(jobs_path), [&](const Json& job) { return text(job, "/status/phase") == phase; });
+  }
+
   std::string first_pod(const std::string& workload) { return name_of(lab.pods(workload).at(0)); }
 };
 
@@ -109,9 +113,9 @@ TEST_F(Jobs, JobsThatCannotRunSayWhyAndRemoveNothing) {
   add_job("namesake", first_pod("web"), "podRef: {uid: 00000000-0000-0000-0000-000000000001}");
   add_job("protected", "bare");
   add_job("late", first_pod("web"), "ttl: 6s");
-  for (const char* reason : {"Unschedulable", "ForbiddenMigratePod", "MissingPod", "Timeout"})
+  for (const char* reason : {"Waiting", "ForbiddenMigratePod", "MissingPod", "Timeout"})
     await_job("/status/reason", reason);
-  for (const Json& job : items(jobs_path)) EXPECT_EQ(text(job, "/status/phase"), "Failed") << name_of(job);
+  await("all to fail", [&] { return all_jobs_are("Failed"); });
   lab.untaint("new");
   expect_evictions(0);
 }
@@ -131,7 +135,8 @@ TEST_F(Jobs, ReservationFirstSurgesOnTheStockSchedulerAndAnAbortPutsAllBack) {
 
   lab.kubelets().set_delays(500ms, 0s);
   add_job("second", pod, "mode: ReservationFirst");
-  EXPECT_EQ(text(await_job("/status/phase", "Succeeded"), "/status/podRef/name"), first_pod("web"));
+  const Json job = await_job("/status/phase", "Succeeded");
+  EXPECT_EQ(text(job, "/status/podRef/name"), first_pod("web"));
   EXPECT_EQ(lab.kubelets().lowest_ready("web"), 1);
 }
 
@@ -195,10 +200,7 @@ TEST_F(Jobs, DeleteIgnoresABudgetAndSoftEvictionOnlyAsks) {
   expect_evictions(1);
   EXPECT_EQ(lab.evictions().at(0).verb, "delete");
   lab.api().remove(pod_path(lab.pods("soft").at(0)));
-  await("both jobs", [&] {
-    return std::ranges::all_of(items(jobs_path),
-                               [](const Json& job) { return text(job, "/status/phase") == "Succeeded"; });
-  });
+  await("both jobs", [&] { return all_jobs_are("Succeeded"); });
 }
 
 TEST_F(Jobs, ScaleDownBinPackMakesAScaleDownEmptyANode) {

@@ -17,7 +17,10 @@ using Words = std::vector<std::string>;
 Result<AgentOptions> meaning_of(const Words& words, const config::LoadedPolicy& policy = {}) {
   RunFlags flags;
   const std::string name = !words.empty() && words.front() == "run" ? "run" : "";
-  const CliCommand command{name, "", flags.describe(), &flags.cluster, &flags.policy, [] { return Result<int>(0); }};
+  const CliCommand command{
+      .name = name, .flags = flags.describe(), .cluster = &flags.cluster, .policy = &flags.policy, .run = [] {
+        return Result<int>(0);
+      }};
   std::ostringstream said;
   if (run_command_line({command}, words, said, said) != 0) return failure(said.str());
   return to_options(flags, policy, !name.empty());
