@@ -51,7 +51,8 @@ class Fleet {
     if (source == sources_.end()) return;
     deliver(router_.route(news.batch, news.received), nullptr);
     // A single pass has no second chance, so it waits for each source's first word.
-    if (!std::exchange(source->heard, true) && unheard_sources_ > 0 && --unheard_sources_ == 0) {
+    if (std::exchange(source->heard, true) || unheard_sources_ == 0) return;
+    if (--unheard_sources_ == 0) {
       flush_all();
       tell_sights();
     }

@@ -52,12 +52,18 @@ class Self {
 void keep_causes(caf::scheduled_actor& actor);
 std::string cause_of(const caf::actor_system& system, const caf::error& reason);
 
+/// The letter that one signature of a `Protocol` takes.
+template <class Input, class Output>
+Input input_of(caf::typed_mpi<caf::detail::type_list<Input>, Output>);
+template <class Signature>
+using LetterOf = decltype(input_of(Signature{}));
+
 template <class Logic, class Handle>
 class Shell;
 
-template <class Logic, class... Messages>
-class Shell<Logic, Protocol<Messages...>> final : public Protocol<Messages...>::base {
-  using Base = typename Protocol<Messages...>::base;
+template <class Logic, class... Signatures>
+class Shell<Logic, caf::typed_actor<Signatures...>> final : public caf::typed_actor<Signatures...>::base {
+  using Base = typename caf::typed_actor<Signatures...>::base;
   using Start = std::function<void(std::optional<Logic>&, Self&)>;
 
  public:
@@ -99,8 +105,8 @@ class Shell<Logic, Protocol<Messages...>> final : public Protocol<Messages...>::
           [this](caf::down_msg& down) { logic_->on(Ended{down.source.id(), cause_of(this->system(), down.reason)}); });
     }
     std::exchange(start_, nullptr)(logic_, self_);
-    return {[this](Letter<Messages>& letter) {
-      if constexpr (std::is_same_v<Messages, Alarm>) self_.alarm_rang();
+    return {[this](LetterOf<Signatures>& letter) {
+      if constexpr (std::is_same_v<LetterOf<Signatures>, Letter<Alarm>>) self_.alarm_rang();
       logic_->on(std::move(letter.body));
     }...};
   }

@@ -59,7 +59,8 @@ endif()
 target_link_libraries(test_e2e_agent PRIVATE trimtab_commands)
 target_compile_definitions(test_e2e_agent PRIVATE TRIMTAB_BUILD_DIRECTORY="${PROJECT_BINARY_DIR}")
 
-# Each of these fails unless the agent acts as it should.
+# The demo and the benchmark fail unless the agent acts as it should, and the replay unless it gets ready.
 add_test(NAME demo COMMAND trimtab_demo)
 add_test(NAME bench COMMAND trimtab_bench --nodes=30 --samples=1 --repeats=1 --window=1)
-set_tests_properties(demo bench PROPERTIES LABELS e2e TIMEOUT 600)
+add_test(NAME replay COMMAND trimtab_replay --nodes=30 --seconds=1 --reports=1)
+set_tests_properties(demo bench replay PROPERTIES LABELS e2e TIMEOUT 600)

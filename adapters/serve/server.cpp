@@ -83,8 +83,8 @@ class PageServer final : public serve::Server, private httplib::Server {
 
   Result<> start(const Address& address) {
     errno = EADDRNOTAVAIL;
-    port_ = address.port;
-    if (port_ == 0 ? (port_ = bind_to_any_port(address.host)) < 0 : !bind_to_port(address.host, port_)) {
+    port_ = address.port == 0 ? bind_to_any_port(address.host) : address.port;
+    if (port_ < 0 || (address.port != 0 && !bind_to_port(address.host, port_))) {
       return failure(fmt::format("cannot listen on {} port {}: {}", address.host, address.port,
                                  std::generic_category().message(errno)));
     }

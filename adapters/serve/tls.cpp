@@ -85,7 +85,7 @@ Result<> limit_ciphers(SSL_CTX* context, const std::string& suites) {
 }  // namespace
 
 Result<TlsContext> make_tls_context(const TlsOptions& options) {
-  const TlsContext context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  TlsContext context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
   if (!context) return failure("cannot set up TLS: " + openssl_problem());
   SSL_CTX_set_min_proto_version(context.get(), options.min_version == "VersionTLS13" ? TLS1_3_VERSION : TLS1_2_VERSION);
   SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);

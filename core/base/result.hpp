@@ -10,6 +10,8 @@ namespace trimtab {
 template <class T = void>
 using Result = std::expected<T, std::string>;
 
-inline std::unexpected<std::string> failure(std::string cause) { return std::unexpected<std::string>(std::move(cause)); }
+inline std::unexpected<std::string> failure(std::string cause) {
+  return std::unexpected<std::string>(std::move(cause));
+}
 
 }  // namespace trimtab

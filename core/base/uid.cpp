@@ -14,7 +14,8 @@ constexpr std::uint8_t not_hex = 0xff;
 constexpr auto hex_values = [] {
   std::array<std::uint8_t, 256> values{};
   values.fill(not_hex);
-  for (std::uint8_t digit = 0; digit < 16; ++digit) values[static_cast<std::size_t>("0123456789abcdef"[digit])] = digit;
+  for (std::uint8_t digit = 0; digit < 16; ++digit)
+    values[static_cast<unsigned char>("0123456789abcdef"[digit])] = digit;
   return values;
 }();
 

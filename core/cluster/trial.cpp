@@ -6,8 +6,7 @@
 namespace trimtab {
 
 Trial::~Trial() {
-  for (auto step = undo_.rbegin(); step != undo_.rend(); ++step)
-    cluster_.exchange(step->first, std::move(step->second));
+  for (; !undo_.empty(); undo_.pop_back()) cluster_.exchange(undo_.back().first, std::move(undo_.back().second));
   --cluster_.trials_;
 }
 

@@ -4,7 +4,7 @@ namespace trimtab {
 
 void Outbox::send(Action action, Handler handler) {
   commands_.push_back({++last_id_, std::move(action)});
-  if (handler) handlers_.emplace(last_id_, std::move(handler));
+  if (handler) handlers_[last_id_] = std::move(handler);
 }
 
 void Outbox::record(const Pod& pod, bool warning, std::string reason, std::string note) {

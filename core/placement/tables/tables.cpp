@@ -5,7 +5,9 @@ namespace {
 
 template <class Map, class Key>
 void tally(Map& counts, const Key& key, std::int32_t step) {
-  if ((counts[key] += step) == 0) counts.erase(key);
+  auto& count = counts[key];
+  count += step;
+  if (count == 0) counts.erase(key);
 }
 
 bool occupies_the_same(const Pod& before, const Pod& after) {
