@@ -15,6 +15,9 @@
 namespace trimtab {
 namespace {
 
+/// Nothing is wrong with the pod itself.
+bool is_by_choice(MoveKind kind) { return kind == MoveKind::balance || kind == MoveKind::making_room; }
+
 bool wants_background_eviction(const Pod& pod) {
   static const Symbol key("descheduler.alpha.kubernetes.io/request-evict-only");
   return pod.annotations->contains(key);
@@ -156,8 +159,7 @@ std::optional<Obstacle> Gates::check_guesses(const Pod& pod) {
 
 std::optional<Obstacle> Gates::check_own_state(const Pod& pod, MoveKind kind) const {
   static const Symbol soft_eviction("scheduling.koordinator.sh/soft-eviction");
-  const bool by_choice = kind == MoveKind::balance || kind == MoveKind::making_room;
-  if (by_choice && runs_to_completion(pod) && !is_marked_evictable(pod)) {
+  if (is_by_choice(kind) && runs_to_completion(pod) && !is_marked_evictable(pod)) {
     return Obstacle{HoldReason::protected_pod, "it runs to completion, and would lose its work"};
   }
   if (is_released(pod)) return Obstacle{HoldReason::waiting, "an earlier surge is being undone"};
@@ -228,9 +230,9 @@ std::optional<Obstacle> Gates::check_history(const Pod& pod, MoveKind kind, Time
   if (const auto until = history_.backoff_until(workload, now)) {
     return backed_off(fmt::format("the last move in {} did not help", workload_title(pod)), *until);
   }
-  if (kind != MoveKind::balance) return std::nullopt;
-  if (const auto until = history_.restless_until(pod.uid, now))
+  if (const auto until = is_by_choice(kind) ? history_.restless_until(pod.uid, now) : std::nullopt)
     return backed_off("it has been moved several times in a row", *until);
+  if (kind != MoveKind::balance) return std::nullopt;
 
   const Duration backoff = setup_->tuning.evictor.backoff;
   if (!amnesia_ || *amnesia_ + backoff <= now) return std::nullopt;
@@ -280,8 +282,7 @@ std::optional<Obstacle> Gates::check_workload(const Pod& pod, const Request& req
                     never,
                     state.moving > 0};
   };
-  const bool by_choice = request.kind == MoveKind::balance || request.kind == MoveKind::making_room;
-  if (by_choice && state.change) return held(HoldReason::rollout, *state.change);
+  if (is_by_choice(request.kind) && state.change) return held(HoldReason::rollout, *state.change);
 
   if (removal_options(pod, request).method != RemovalOptions::Method::delete_pod) {
     const bool surges = wants_surge(pod, request) && !surge_.objection(pod);

@@ -38,6 +38,7 @@ class Gates final : private ClusterObserver {
 
   std::optional<Obstacle> check(const Pod& pod, const Request& request, Time now);
   std::optional<Obstacle> protection(const Pod& pod, const Profile& profile, Time now) const;
+  std::optional<Obstacle> check_limits(const Pod& pod, const Request& request, Time now) const;
   /// How the pod would be removed and replaced.
   MoveRecord describe(const PodPtr& pod, const Request& request, Time now) const;
   /// Call before the move starts.
@@ -53,7 +54,7 @@ class Gates final : private ClusterObserver {
   std::optional<Obstacle> check_guesses(const Pod& pod);
   std::optional<Obstacle> check_windows(const Pod& pod, Time now) const;
   std::optional<Obstacle> check_history(const Pod& pod, MoveKind kind, Time now) const;
-  std::optional<Obstacle> check_limits(const Pod& pod, const Request& request, Time now) const;
+
   std::optional<Obstacle> check_workload(const Pod& pod, const Request& request, Time now);
   /// An annotation of the pod, else of its workload.
   const Symbol* annotation(const Pod& pod, const Symbol& key) const;

@@ -66,6 +66,11 @@ class Balancer::State {
         tracker(cluster, pending, history, outbox, tuning.evictor),
         starts(pace_of(*first)) {
     for (Escort* escort : escorts) tracker.add_escort(*escort);
+    surge.set_admission([this](const Move& move, Time at) {
+      if (gates.check_limits(*move.pod, {Profile{}, move.kind, move.strategy}, at)) return false;
+      history.charge({.move = move}, at);
+      return true;
+    });
     configure(std::move(first), {});
   }
 

@@ -96,12 +96,14 @@ Readiness Surge::prepare(MoveRecord& record, Time now) {
   // Until the watch shows our own patch, what it says of the pod's siblings is older than that.
   if (release.writing || !is_released(*cluster_.real_pod(victim->uid))) return Readiness::waiting;
 
-  const PodPtr replacement = cluster_.pod(record.replacement);
-  if (replacement && replacement->available()) return Readiness::ready;
-  // After a scale-down, a rollout or a deletion there may be no replacement, and no need for one.
   const Workload* deployment = cluster_.workload(record.workload);
-  const auto up = std::ranges::count_if(cluster_.family(record.workload), &Pod::available);
-  return !deployment || up >= deployment->desired ? Readiness::ready : Readiness::waiting;
+  if (!deployment) return Readiness::ready;
+  const auto down = deployment->desired - std::ranges::count_if(cluster_.family(record.workload), &Pod::available);
+  // After a scale-down or a rollout there may be no replacement, and no need for one. And if other pods have failed
+  // meanwhile, the old one is worth more serving than gone.
+  const PodPtr replacement = cluster_.pod(record.replacement);
+  const std::int32_t may_be_down = replacement && replacement->available() ? std::max(deployment->desired / 10, 1) : 0;
+  return down <= may_be_down ? Readiness::ready : Readiness::waiting;
 }
 
 void Surge::ended(const MoveRecord& record, Outcome /*outcome*/, Time now) {
@@ -157,7 +159,13 @@ void Surge::reconcile(Time now) {
     } else if (release.retry_at > now) {
       wake_ = std::min(wake_, release.retry_at);
     } else if (auto action = repair(pod, now)) {
-      write(uid, std::move(*action), now);
+      const auto* removal = std::get_if<RemovePod>(&*action);
+      if (!removal || admit_(removal->move, now)) {
+        write(uid, std::move(*action), now);
+      } else {
+        release.retry_at = now + repair_retry;
+        wake_ = std::min(wake_, release.retry_at);
+      }
     }
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -18,6 +19,10 @@ class Surge final : public Escort, private ClusterObserver {
   Surge& operator=(const Surge&) = delete;
   ~Surge() override;
 
+  /// Charges a removal against the eviction limits, or returns false if they are reached.
+  using Admission = std::function<bool(const Move&, Time)>;
+
+  void set_admission(Admission admit) { admit_ = std::move(admit); }
   /// Whether RBAC lets us patch pods.
   void set_permitted(bool permitted) { permitted_ = permitted; }
   /// Why the pod cannot have a twin for a while, if it cannot.
@@ -45,6 +50,7 @@ class Surge final : public Escort, private ClusterObserver {
 
   Cluster& cluster_;
   Outbox& outbox_;
+  Admission admit_;
   bool permitted_ = false;
   std::map<Uid, Release> released_;
   Time wake_ = never;

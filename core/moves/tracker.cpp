@@ -248,7 +248,8 @@ void Tracker::land(MoveRecord& record, const PodPtr& replacement, Time now) {
   }
   if (!record.helped) history_.back_off(record.workload, now);
   if (!record.helped && record.assumes_packing) history_.back_off(packing_assumption, now);
-  if (record.move.kind == MoveKind::balance) history_.hop(victim.uid, replacement->uid, now);
+  if (record.move.kind == MoveKind::balance || record.move.kind == MoveKind::making_room)
+    history_.hop(victim.uid, replacement->uid, now);
   for (Escort* escort : escorts_) escort->landed(record, now);
   progress_ = true;
 }

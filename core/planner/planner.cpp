@@ -38,7 +38,11 @@ Planner::Planner(const Tools& tools, Strategy& strategy, Time now) : tools_(tool
 Planner::~Planner() = default;
 
 std::optional<Obstacle> Planner::obstacle(const Pod& pod) {
-  return tools_.gates.check(pod, request_for(pod, strategy_), now_);
+  auto found = tools_.gates.check(pod, request_for(pod, strategy_), now_);
+  // A limit only delays a plan of several moves. Turning to another plan instead could undo the moves made so far.
+  if (found && found->reason == HoldReason::eviction_limit)
+    found->passing = found->until != never || !found->topics.empty();
+  return found;
 }
 
 Answer Planner::offer(Proposal proposal) {

@@ -36,6 +36,14 @@ TEST(Simulation, NoSeedBreaksARule) {
   }
 }
 
+// Each of these once broke a rule. They mean the same only as long as a seed picks the same scenario.
+TEST(Simulation, PastFindsStayMended) {
+  for (const std::uint64_t seed : {4650U, 6636U, 6875U, 10824U, 10894U, 11618U, 12408U, 15656U, 16992U}) {
+    const Report report = simulate(seed, false);
+    EXPECT_TRUE(report.violations.empty()) << seed << ' ' << report.violations.front().text;
+  }
+}
+
 TEST(Simulation, ASeedReplays) {
   for (std::uint64_t seed = 1; seed <= 10; ++seed)
     EXPECT_EQ(simulate(seed, true).story, simulate(seed, true).story) << seed;

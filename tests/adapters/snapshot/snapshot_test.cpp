@@ -82,8 +82,7 @@ TEST(Snapshot, TakesKubectlOutputInEveryShape) {
               {"apiVersion":"longhorn.io/v1","kind":"Node","metadata":{"name":"b"}}],"kind":"List"})",
            R"({"kind":"NodeList","apiVersion":"v1","items":[{"metadata":{"name":"a"}}]})",
            R"({"kind":"Secret","apiVersion":"v1"} {"kind":"Node","apiVersion":"v1","metadata":{"name":"a"}})",
-           "\xef\xbb\xbf# nodes\r\n---\r\n---\r\napiVersion: v1\r\nitems:\r\n- metadata: {name: a}\r\nkind: "
-           "NodeList\r\n",
+           "\xef\xbb\xbf#\r\n---\r\n---\r\napiVersion: v1\r\nitems:\r\n- metadata: {name: a}\r\nkind: NodeList\r\n",
            "{kind: Node, apiVersion: v1, metadata: {name: a}}"}) {
     const auto loaded = load(text);
     ASSERT_TRUE(loaded) << text << loaded.error();
