@@ -21,6 +21,8 @@ constexpr std::size_t cost_of_a_landing = 32;
 // The kubelet waits this long before it restarts a container that has crashed.
 constexpr Duration least_restart_delay = 10s;
 
+// After this, a taint that shows up is more likely a new leader's than a late one of our own.
+constexpr Duration longest_undoing = 3s;
 constexpr std::size_t most_unexamined_removals = 20'000;
 
 ProcessorLookup processor_lookup(const Setup& setup) {
@@ -257,6 +259,7 @@ class Balancer::State {
   bool leading = false;
   /// Stays on after standing down, until what we wrote is undone.
   bool writes = false;
+  Time stood_down;
   bool has_planned = false;
   std::size_t unexamined_removals = 0;
   Time now;
@@ -306,7 +309,7 @@ void Balancer::lead(const Memory& memory, Rights rights, Time now) {
 void Balancer::stand_down(Time now) {
   State& state = *state_;
   state.agenda_at(now, now);
-  state.leading = false;
+  if (std::exchange(state.leading, false)) state.stood_down = now;
   state.review();
   state.tracker.abandon_unsent(now);
   state.steering.release_all();
@@ -336,6 +339,7 @@ Effects Balancer::work(Time now) {
     }
   }
   if (state.unexamined_removals > most_unexamined_removals) state.shed_dead_cases();
+  if (!state.leading && now > state.stood_down + longest_undoing) state.writes = false;
   if (state.writes) {
     for (Escort* escort : state.escorts) escort->reconcile(now);
     const auto settled = [](const Escort* escort) { return escort->settled(); };

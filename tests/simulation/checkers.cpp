@@ -43,7 +43,10 @@ std::function<void(CommandResult::Status)> Checkers::sent(const Port& sender, co
   const PodPtr victim = world_.pod(removal->move.pod->uid);
   return [this, index = removals_.size() - 1, fresh = victim && !victim->terminating()](CommandResult::Status status) {
     removals_[index].took_effect = fresh && status == CommandResult::Status::done;
-    if (removals_[index].took_effect) check_limits(removals_[index]);
+    // Answers come out of order, so this removal may also be what puts a later one over a limit.
+    for (const Removal& later : std::span(removals_).subspan(index)) {
+      if (later.took_effect) check_limits(later);
+    }
   };
 }
 
@@ -101,7 +104,7 @@ void Checkers::check_limits(const Removal& newest) {
     const bool knowable = removal.sender == newest.sender || scenario_.rights.store_memory;
     // A removal is stored a moment before it is sent, and a successor knows only that time.
     const Duration window = scenario_.setup.tuning.evictor.limit_window - (removal.at <= last_amnesia_ ? horizon : 0s);
-    if (!removal.took_effect || !knowable || removal.at + window <= newest.at) continue;
+    if (!removal.took_effect || !knowable || removal.at + window <= newest.at || removal.at > newest.at) continue;
     ++total;
     on_node += removal.pod->node == newest.pod->node;
     in_namespace += removal.pod->ns == newest.pod->ns;

@@ -26,6 +26,7 @@ class WriteQueueTest : public testing::Test {
   std::vector<CommandId> sent(WriteQueue& from) {
     turn = from.take(now);
     std::vector<CommandId> ids;
+    ids.reserve(turn.send.size());
     for (const Command& command : turn.send) ids.push_back(command.id);
     return ids;
   }
