@@ -1,5 +1,7 @@
 #include "tests/simulation/checkers.hpp"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
 #include "core/base/containers.hpp"
@@ -87,9 +89,9 @@ void Checkers::check_availability(const Pod& victim) {
 void Checkers::check_pace(const Port& sender) {
   const EvictorTuning& tuning = scenario_.setup.tuning.evictor;
   int count = 0;
-  for (auto removal = removals_.rbegin(); removal != removals_.rend(); ++removal) {
-    const double seconds = to_seconds(timeline_.now() - removal->at);
-    if (removal->sender == &sender && ++count > tuning.burst + tuning.rate * seconds + 1e-6) {
+  for (const Removal& removal : std::views::reverse(removals_)) {
+    const double seconds = to_seconds(timeline_.now() - removal.at);
+    if (removal.sender == &sender && ++count > tuning.burst + tuning.rate * seconds + 1e-6) {
       return fail(Rule::pace, fmt::format("{} removals in {:.3f} s", count, seconds));
     }
   }

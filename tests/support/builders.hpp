@@ -24,14 +24,14 @@ PodPtr make_pod(std::string_view app, std::string_view name, std::string_view no
 Selector select_app(std::string_view app);
 
 template <class T, class Edit>
-Ptr<T> edited(const Ptr<T>& original, Edit edit) {
+Ptr<T> edited(const Ptr<T>& original, const Edit& edit) {
   auto copy = std::make_shared<T>(*original);
   edit(*copy);
   return copy;
 }
 
 template <class T, class Edit>
-Ptr<T> make_object(std::string_view ns, std::string_view name, Edit edit) {
+Ptr<T> make_object(std::string_view ns, std::string_view name, const Edit& edit) {
   auto object = std::make_shared<T>();
   static_cast<Meta&>(*object) = {Uid::of({"object", ns, name}), Symbol(ns), Symbol(name)};
   edit(*object);

@@ -73,7 +73,7 @@ Result<SetupPtr> make_setup(Policy policy, const AgentOptions& options) {
   for (Profile& profile : policy.profiles) {
     if (profile.protections.empty()) profile.protections.emplace_back();
   }
-  const auto setup = std::make_shared<const Setup>(
+  auto setup = std::make_shared<const Setup>(
       Setup{std::move(policy), tuning_of(options), std::make_shared<const Registry>(options.plugins)});
   if (std::string problem = problem_of(setup); !problem.empty()) return failure(std::move(problem));
   return setup;
