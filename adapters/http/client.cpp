@@ -19,8 +19,7 @@ class Client::Loop {
   Loop() {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     multi_ = curl_multi_init();
-    dedicated_pool_ = curl_share_init();
-    curl_share_setopt(dedicated_pool_, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT);
+    bulk_ = curl_multi_init();
     thread_ = start_thread("http", [this](const std::stop_token&) { work(); });
   }
 
@@ -28,7 +27,7 @@ class Client::Loop {
     post([this] { stopping_ = true; });
     thread_.join();
     curl_multi_cleanup(multi_);
-    curl_share_cleanup(dedicated_pool_);
+    curl_multi_cleanup(bulk_);
   }
 
   Id next_id() { return ++last_id_; }
@@ -81,12 +80,32 @@ class Client::Loop {
       start_transfers();
       int running = 0;
       curl_multi_perform(multi_, &running);
-      finish_transfers();
+      const int patience = drain_bulk();
+      finish_transfers(multi_);
+      finish_transfers(bulk_);
       expire_transfers();
-      curl_multi_poll(multi_, nullptr, 0, milliseconds_to_sleep(), nullptr);
+      curl_multi_poll(multi_, nullptr, 0, std::min(patience, milliseconds_to_sleep()), nullptr);
     }
     while (!transfers_.empty()) remove(transfers_.begin()->first);
   }
+
+  /// A list comes as one small TLS record an object, and waking for each would cost more than decoding it. So this
+  /// reads
+  /// what has piled up, and returns how many milliseconds may pass until the next time.
+  int drain_bulk() {
+    constexpr int most_reads = 256;
+    for (int read = 0; read < most_reads; ++read) {
+      int running = 0;
+      int ready = 0;
+      curl_multi_perform(bulk_, &running);
+      if (running == 0) return INT_MAX;
+      curl_multi_wait(bulk_, nullptr, 0, 0, &ready);
+      if (ready == 0) return 2;
+    }
+    return 0;
+  }
+
+  CURLM* multi_for(const Transfer& transfer) const { return transfer.dedicated() ? bulk_ : multi_; }
 
   void run_posted() {
     std::vector<std::function<void()>> actions;
@@ -110,19 +129,19 @@ class Client::Loop {
     for (const Id id : std::exchange(unstarted_, {})) {
       Transfer* transfer = find(id);
       if (transfer == nullptr) continue;
-      if (const Result<> prepared = transfer->prepare(dedicated_pool_); !prepared) {
+      if (const Result<> prepared = transfer->prepare(); !prepared) {
         remove(id)->fail(prepared.error());
         continue;
       }
       sockets_.track(transfer->easy());
       ids_.emplace(transfer->easy(), id);
-      curl_multi_add_handle(multi_, transfer->easy());
+      curl_multi_add_handle(multi_for(*transfer), transfer->easy());
     }
   }
 
-  void finish_transfers() {
+  void finish_transfers(CURLM* multi) {
     int left = 0;
-    while (const CURLMsg* message = curl_multi_info_read(multi_, &left)) {
+    while (const CURLMsg* message = curl_multi_info_read(multi, &left)) {
       const CURLcode code = message->data.result;  // Removing the handle frees the message.
       remove(ids_.at(message->easy_handle))->finish(code);
     }
@@ -144,7 +163,8 @@ class Client::Loop {
   std::shared_ptr<Transfer> remove(Id id) {
     const auto entry = transfers_.extract(id);
     if (!entry) return nullptr;
-    if (ids_.erase(entry.mapped()->easy()) != 0) curl_multi_remove_handle(multi_, entry.mapped()->easy());
+    if (ids_.erase(entry.mapped()->easy()) != 0)
+      curl_multi_remove_handle(multi_for(*entry.mapped()), entry.mapped()->easy());
     return entry.mapped();
   }
 
@@ -164,8 +184,8 @@ class Client::Loop {
 
   // The loop's thread owns the rest.
   CURLM* multi_ = nullptr;
-  /// One HTTP/1.1 connection in a pool makes libcurl stop multiplexing to that host, so those have a pool apart.
-  CURLSH* dedicated_pool_ = nullptr;
+  /// For dedicated transfers. One HTTP/1.1 connection in a pool would make libcurl stop multiplexing to that host.
+  CURLM* bulk_ = nullptr;
   Sockets sockets_;
   std::map<Id, std::shared_ptr<Transfer>> transfers_;
   std::map<CURL*, Id> ids_;

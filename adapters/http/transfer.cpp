@@ -43,7 +43,7 @@ std::string_view remedy(CURLcode code) {
 Transfer::Transfer(Request request, StreamHandlers handlers)
     : request_(std::move(request)), handlers_(std::move(handlers)) {}
 
-Result<> Transfer::prepare(CURLSH* dedicated_pool) {
+Result<> Transfer::prepare() {
   auto url = parse_url(request_.endpoint->url);
   if (!url) return failure("the server's address is " + url.error());
   url_ = *std::move(url);
@@ -60,7 +60,7 @@ Result<> Transfer::prepare(CURLSH* dedicated_pool) {
   curl_easy_setopt(easy(), CURLOPT_HEADERDATA, this);
   curl_easy_setopt(easy(), CURLOPT_WRITEFUNCTION, &Transfer::on_body);
   curl_easy_setopt(easy(), CURLOPT_WRITEDATA, this);
-  if (request_.dedicated) curl_easy_setopt(easy(), CURLOPT_SHARE, dedicated_pool);
+
   set_route();
   set_tls();
   set_message();

@@ -23,7 +23,8 @@ class Transfer {
   Transfer& operator=(const Transfer&) = delete;
 
   /// Fails if the request cannot be sent as it is.
-  Result<> prepare(CURLSH* dedicated_pool);
+  Result<> prepare();
+  bool dedicated() const { return request_.dedicated; }
   CURL* easy() const { return easy_.get(); }
 
   void pause() { pause_wanted_ = true; }
