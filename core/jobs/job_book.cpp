@@ -37,6 +37,8 @@ void JobBook::apply(const Ptr<MigrationJob>& job, bool removed) {
       (!entry.victim && entry.status == entry.stored && job->status.phase >= entry.status.phase)) {
     entry.status = entry.stored = job->status;
   }
+  // A write whose reply was lost can land after a later one, and reopen the job.
+  if (entry.status.is_final() && !job->status.is_final()) entry.stored = job->status;
   entry.job = job;
   entry.deleted = removed;
   if (!removed) by_pod_[named_pod(job->pod_namespace, job->pod_name)].push_back(job->name);
