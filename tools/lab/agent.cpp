@@ -70,6 +70,7 @@ void Agent::replace_policy(const std::string& policy) { mount_policy(files_, por
 
 std::string policy_with(const Document& plugins, const Document& top) {
   static const std::set<std::string> balancing{"RemoveDuplicates",
+                                               "LoadAware",
                                                "LowNodeUtilization",
                                                "HighNodeUtilization",
                                                "RemovePodsViolatingTopologySpreadConstraint",

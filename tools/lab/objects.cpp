@@ -76,6 +76,27 @@ Json running_status(const Json& pod, Time since) {
   return status;
 }
 
+Json unschedulable_status(Time since) {
+  Json status =
+      Document("{phase: Pending, conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]}").value;
+  status["conditions"][0]["lastTransitionTime"] = timestamp(since);
+  return status;
+}
+
+Json node_metric_definition() {
+  return Document(R"(
+    apiVersion: apiextensions.k8s.io/v1
+    kind: CustomResourceDefinition
+    metadata: {name: nodemetrics.slo.koordinator.sh}
+    spec:
+      group: slo.koordinator.sh
+      scope: Cluster
+      names: {kind: NodeMetric, plural: nodemetrics}
+      versions: [{name: v1alpha1, served: true, storage: true,
+                  schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}])")
+      .value;
+}
+
 std::string name_of(const Json& object) { return text(object, "/metadata/name"); }
 std::string node_of(const Json& pod) { return text(pod, "/spec/nodeName"); }
 std::string workload_of(const Json& pod) { return text(pod, "/metadata/labels/app"); }

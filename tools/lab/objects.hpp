@@ -41,6 +41,10 @@ Json pod_object(const Workload& workload);
 Json owner_object(const std::string& kind, const Workload& workload);
 /// What a kubelet reports for a pod whose containers have all been up since `since`.
 Json running_status(const Json& pod, Time since);
+/// What the scheduler reports for a pod that it has found no node for.
+Json unschedulable_status(Time since);
+/// A CustomResourceDefinition of Koordinator's NodeMetric that accepts any fields.
+Json node_metric_definition();
 
 std::string name_of(const Json& object);
 /// "" while the pod is not bound.

@@ -6,10 +6,14 @@
 
 #include <fmt/format.h>
 
+#include "tools/programs/bench/load_sources.hpp"
+
 namespace trimtab::lab {
 namespace {
 
 constexpr Duration longest_run = 30min;
+constexpr int most_peer_samples = 20;
+constexpr int most_samples_of_a_strategy = 3;
 constexpr const char* reaction_row = "Taint to first eviction";
 constexpr const char* pass_row = "Start to the end of one pass";
 
@@ -25,10 +29,18 @@ double Measurer::median_seconds(const std::function<void()>& action) const {
   return percentile(times, 0.5);
 }
 
+int Measurer::samples_for(Column column) const {
+  return column == &Row::peer ? std::min(method_.samples, most_peer_samples) : method_.samples;
+}
+
 double Measurer::cores_used(const Agent& agent) const {
+  return cores_used(agent, [&] { std::this_thread::sleep_for(std::chrono::seconds(method_.window)); });
+}
+
+double Measurer::cores_used(const Agent& agent, const std::function<void()>& meanwhile) {
   const Time began = now();
   const Duration before = agent.cpu_time();
-  std::this_thread::sleep_for(std::chrono::seconds(method_.window));
+  meanwhile();
   return to_seconds(agent.cpu_time() - before) / to_seconds(now() - began);
 }
 
@@ -36,6 +48,7 @@ void Measurer::record_reactions(Column column, const std::string& name, const st
   std::vector<double> seconds;
   std::ranges::transform(delays, std::back_inserter(seconds), to_seconds);
   report_.record(column, name + ", median", Unit::seconds, percentile(seconds, 0.5));
+  if (column == &Row::peer) return;
   report_.record(column, name + (delays.size() < 100 ? ", worst" : ", p99"), Unit::seconds, percentile(seconds, 0.99));
 }
 
@@ -55,7 +68,7 @@ void Measurer::one_pass(Column column, Launch launch) {
 
 void Measurer::reactions(Column column, const std::string& name, Agent& agent) {
   std::vector<Duration> delays;
-  while (std::ssize(delays) < method_.samples) delays.push_back(stimuli_.provoke(agent));
+  while (std::ssize(delays) < samples_for(column)) delays.push_back(stimuli_.provoke(agent));
   record_reactions(column, name, delays);
 }
 
@@ -98,6 +111,65 @@ void Measurer::descheduler(Column column, const Launch& launch) {
   if (const int bystanders = stimuli_.take_bystanders(); bystanders > 0) {
     report_.note(fmt::format("{} also evicted {} pods from untainted nodes.",
                              column == &Row::ours ? "trimtab" : "The peer", bystanders));
+  }
+}
+
+void Measurer::strategies(Column column, Launch launch) {
+  if (!wants("strategies")) return;
+  if (column == &Row::ours) {
+    launch.flags = {"--balancer.quiet=0s", "--balancer.pending-wait=0s"};
+    report_.note(
+        "For the strategies' reactions, trimtab ran without its waits: by default, balancing adds 1 s of quiet and "
+        "making room waits until the pod has been unschedulable for 5 s.");
+  }
+  for (const Probe& probe : probes()) {
+    if (column == &Row::peer && !probe.upstream_has_it) continue;
+    launch.policy = policy_with(probe.plugins);
+    Agent& agent = lab_.start(launch);
+    stimuli_.provoke(agent, probe);  // Includes the start.
+    std::vector<double> seconds;
+    while (std::ssize(seconds) < std::min(method_.samples, most_samples_of_a_strategy))
+      seconds.push_back(to_seconds(stimuli_.provoke(agent, probe)));
+    report_.record(column, fmt::format("Reaction: {}", probe.name), Unit::seconds, percentile(seconds, 0.5));
+    lab_.agents().clear();
+  }
+}
+
+void Measurer::during_rebalance(const Launch& launch) {
+  if (!wants("reaction")) return;
+  Agent& agent = lab_.start(launch);
+  agent.await("the rebalance to begin", [&] { return !lab_.evictions().empty(); }, longest_run);
+  std::vector<Duration> delays;
+  int rebalanced = 0;
+  while (std::ssize(delays) < method_.samples) {
+    rebalanced += stimuli_.land_on_newcomers();
+    delays.push_back(stimuli_.provoke(agent, probes().front()));
+  }
+  record_reactions(&Row::ours, "Taint to eviction during a rebalance", delays);
+  report_.note(fmt::format("The rebalance moved {} pods meanwhile.", rebalanced));
+  lab_.agents().clear();
+}
+
+void Measurer::usage_sources(Launch launch, const Population& population) {
+  if (!wants("usage")) return;
+  LoadSources load(lab_, population);
+  // Whole rounds of the default interval.
+  const Duration span = 15s * std::max(method_.window / 15, 2);
+  launch.interval.clear();
+  for (const LoadSources::Source& source : load.sources()) {
+    launch.policy = source.policy;
+    launch.command = {"run"};
+    Agent& agent = lab_.start(launch);
+    const auto rounds = [&](const char* result) { return agent.metric("trimtab_usage_rounds_total", result); };
+    agent.await("samples from " + source.name, [&] { return rounds("ok") > 0; }, 5min);
+    agent.await_ready();
+    std::this_thread::sleep_for(2s);
+    const double cores =
+        cores_used(agent, [&] { source.watched ? load.report(span) : std::this_thread::sleep_for(span); });
+    if (rounds("error") > 0) throw Error(fmt::format("{} failed:\n{}", source.name, agent.log()));
+    report_.record(&Row::ours, "CPU with " + source.name, Unit::cores, cores);
+    report_.record(&Row::ours, "Peak memory with " + source.name, Unit::bytes, static_cast<double>(agent.peak_bytes()));
+    lab_.agents().clear();
   }
 }
 

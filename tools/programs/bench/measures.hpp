@@ -9,7 +9,7 @@
 namespace trimtab::lab {
 
 struct Method {
-  /// Of pass, idle, reaction, churn, busy-reaction, relist and commands.
+  /// docs/benchmarks.md lists them.
   std::set<std::string> measures;
   /// Reactions to time.
   int samples = 30;
@@ -26,6 +26,12 @@ class Measurer {
       : lab_(lab), stimuli_(stimuli), method_(method), report_(report) {}
 
   void descheduler(Column column, const Launch& launch);
+  /// The reaction of each strategy, run alone. `launch` lacks its policy.
+  void strategies(Column column, Launch launch);
+  /// The reaction to a taint while the agent fills the nodes that have joined.
+  void during_rebalance(const Launch& launch);
+  /// The cost of following each source of measured load.
+  void usage_sources(Launch launch, const Population& population);
   /// What no descheduler can beat.
   void limits();
   /// trimtab's other commands.
@@ -35,6 +41,9 @@ class Measurer {
   bool wants(const std::string& measure) const { return method_.measures.contains(measure); }
   double median_seconds(const std::function<void()>& action) const;
   double cores_used(const Agent& agent) const;
+  static double cores_used(const Agent& agent, const std::function<void()>& meanwhile);
+  /// A peer's reactions take seconds each, and only its median is compared.
+  int samples_for(Column column) const;
   void record_reactions(Column column, const std::string& name, const std::vector<Duration>& delays);
   void one_pass(Column column, Launch launch);
   void reactions(Column column, const std::string& name, Agent& agent);

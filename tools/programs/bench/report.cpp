@@ -15,13 +15,6 @@ std::string rounded(double value) {
   return fmt::format("{:.{}f}", value, decimals);
 }
 
-std::string figure(const std::optional<double>& value, Unit unit) {
-  if (!value) return "";
-  if (unit == Unit::bytes) return rounded(*value / (1 << 20)) + " MiB";
-  if (unit == Unit::cores) return rounded(*value) + " cores";
-  return *value < 1 ? rounded(*value * 1000) + " ms" : rounded(*value) + " s";
-}
-
 std::string ratio(const std::optional<double>& over, const std::optional<double>& under) {
   if (!over || !under) return "";
   return *over > *under * 1000 ? "over 1000x" : rounded(*over / *under) + "x";
@@ -32,6 +25,13 @@ std::string xml_text(const std::string& text) {
 }
 
 }  // namespace
+
+std::string figure(const std::optional<double>& value, Unit unit) {
+  if (!value) return "";
+  if (unit == Unit::bytes) return rounded(*value / (1 << 20)) + " MiB";
+  if (unit == Unit::cores) return rounded(*value) + " cores";
+  return *value < 1 ? rounded(*value * 1000) + " ms" : rounded(*value) + " s";
+}
 
 void Report::record(Column column, const std::string& name, Unit unit, double value) {
   auto row = std::ranges::find(rows_, name, &Row::name);

@@ -37,6 +37,9 @@ class Report {
   std::vector<std::string> notes_;
 };
 
+/// Rounded, with its unit. Empty for no value.
+std::string figure(const std::optional<double>& value, Unit unit);
+
 /// By nearest rank; `share` is from 0 to 1.
 double percentile(std::vector<double> samples, double share);
 

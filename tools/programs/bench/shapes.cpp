@@ -7,10 +7,13 @@
 
 #include <fmt/format.h>
 
-#include "tools/lab/objects.hpp"
+#include "tools/lab/lab.hpp"
+#include "tools/lab/specimens.hpp"
 
 namespace trimtab::lab {
 namespace {
+
+using Upset = Shape::Upset;
 
 constexpr int pods_per_node = 30;
 constexpr int zones = 3;
@@ -26,11 +29,12 @@ constexpr auto all_shapes = std::to_array<Shape>({
     {.name = "gpu", .gpus = true},
     {.name = "nearly-full", .fill = 0.94},
     {.name = "pending", .pending_per_node = 2},
-    {.name = "grown", .fill = 0.99, .grown = true},
-    {.name = "tainted-zone", .zone_tainted = true},
+    {.name = "grown", .upset = Upset::growth},
+    {.name = "tainted-zone", .upset = Upset::tainted_zone},
 });
 
 std::string node_name(int index) { return fmt::format("node-{}", index); }
+std::string zone_name(int node) { return fmt::format("zone-{}", node % zones); }
 bool is_drainable(int node) { return node % 10 != 9; }
 
 class Populator {
@@ -45,10 +49,15 @@ class Populator {
       store_(identify(object, fmt::format("team-{}", space)));
     }
     int workload = 0;
-    while (made_.pods < nodes * pods_per_node) add_workload(workload++, false);
-    while (made_.pods < nodes * (pods_per_node + shape_.pending_per_node)) add_workload(workload++, true);
+    while (made_.pods < nodes * pods_per_node) add_workload(workload++, 0);
+    while (made_.pods < nodes * (pods_per_node + shape_.pending_per_node)) add_workload(workload++, 500'000);
+    for (const int wanted = made_.pods + nodes / 50; shape_.upset == Upset::large_pods && made_.pods < wanted;)
+      add_workload(workload++, 1200 + 100 * below(8));
     for (int node = 0; node < nodes; ++node) add_node(node, loads_[static_cast<std::size_t>(node)]);
-    for (int extra = 0; shape_.grown && extra < nodes / 10; ++extra) add_node(nodes + extra, {.millicores = 10'000});
+    for (int added = nodes; shape_.upset == Upset::growth && added < nodes + nodes / 10; ++added) {
+      add_node(added, {.millicores = 10'000});
+      made_.newcomers[zone_name(added)].push_back(node_name(added));
+    }
     return std::move(made_);
   }
 
@@ -113,10 +122,12 @@ affinity:
     return owner;
   }
 
-  void add_workload(int index, bool pending) {
+  /// If `waiting_for` is not zero, the pods ask for that many millicores and have found no node.
+  void add_workload(int index, int waiting_for) {
+    const bool pending = waiting_for > 0;
     const std::string name = fmt::format("app-{}", index);
     const std::string kind = shape_.sizes != Shape::Sizes::tiny ? "ReplicaSet" : index % 2 == 0 ? "StatefulSet" : "Job";
-    const Load size{.millicores = pending ? 500'000 : 100 + 50 * below(9), .gpus = shape_.gpus && index % 7 == 0};
+    const Load size{.millicores = pending ? waiting_for : 100 + 50 * below(9), .gpus = shape_.gpus && index % 7 == 0};
 
     Json pod = merged(specimens_.pod, Json{{"spec", constraints(index, name)}});
     Json& metadata = pod["metadata"];
@@ -132,10 +143,10 @@ affinity:
     if (size.gpus > 0) container["resources"]["requests"][gpu] = container["resources"]["limits"][gpu] = "1";
     pod["spec"].erase("nodeName");
     if (kind == "Job") pod["spec"]["restartPolicy"] = "Never";
-    pod["status"] = pending ? unschedulable_status() : running_status(pod, born_);
+    pod["status"] = pending ? unschedulable_status(born_) : running_status(pod, born_);
 
     const Workload workload{.name = name,
-                            .replicas = draw_replicas(kind),
+                            .replicas = pending && shape_.upset == Upset::large_pods ? 2 : draw_replicas(kind),
                             .space = metadata["namespace"],
                             .metadata = Json{{"labels", metadata["labels"]}},
                             .spec = pod["spec"]};
@@ -148,26 +159,37 @@ affinity:
     for (int replica = 0; replica < workload.replicas; ++replica, ++made_.pods) {
       identify(pod, fmt::format("{}-{}", name_of(owner), replica));
       if (!pending) place(pod, size, (index + replica) % zones, taken);
-      store_(pod);
+      if (!pending && shape_.upset == Upset::lost_zone && (index + replica) % zones == 0) {
+        store_with_replacement(pod);
+      } else {
+        store_(pod);
+      }
     }
   }
 
-  Json unschedulable_status() const {
-    Json status =
-        Document("{phase: Pending, conditions: [{type: PodScheduled, status: 'False', reason: Unschedulable}]}").value;
-    status["conditions"][0]["lastTransitionTime"] = timestamp(born_);
-    return status;
+  void store_with_replacement(Json pod) {
+    store_(merged(pod, Json{{"metadata", {{"deletionTimestamp", timestamp()}}}}));
+    identify(pod, name_of(pod) + "-new")["spec"].erase("nodeName");
+    pod["status"] = {{"phase", "Pending"}};
+    store_(pod);
+  }
+
+  bool is_sparse(int node) const { return shape_.upset == Upset::scale_down && node % 10 == 0; }
+
+  double fill() const {
+    return shape_.upset == Upset::growth ? 0.99 : shape_.upset == Upset::large_pods ? 0.94 : shape_.fill;
   }
 
   void place(Json& pod, const Load& size, int zone, std::set<int>& taken) {
     int node = 0;
     do {
       node = below(static_cast<int>(loads_.size()));
-    } while (node % zones != zone || !taken.insert(node).second);
+    } while (node % zones != zone || (is_sparse(node) && below(6) > 0) || !taken.insert(node).second);
     Load& load = loads_[static_cast<std::size_t>(node)];
     load.millicores += size.millicores;
     load.gpus += size.gpus;
     pod["spec"]["nodeName"] = node_name(node);
+    made_.tenants[node_name(node)].push_back({text(pod, "/metadata/namespace"), name_of(pod)});
     if (!is_drainable(node) && made_.resident.size() < most_resident_pods) made_.resident.push_back(pod);
   }
 
@@ -176,12 +198,17 @@ affinity:
     Json node = specimens_.node;
     Json& labels = identify(node, node_name(index))["metadata"]["labels"];
     labels["kubernetes.io/hostname"] = node_name(index);
-    labels["topology.kubernetes.io/zone"] = fmt::format("zone-{}", index % zones);
+    labels["topology.kubernetes.io/zone"] = zone_name(index);
     Json& room = node["status"]["allocatable"];
-    room["cpu"] = fmt::format("{:.0f}m", std::max(load.millicores, 1000) / shape_.fill);
+    room["cpu"] = fmt::format("{:.0f}m", std::max(load.millicores, is_sparse(index) ? 10'000 : 1000) / fill());
     if (shape_.gpus) room[gpu] = std::to_string(load.gpus + 2);
     node["status"]["capacity"] = room;
-    if (shape_.zone_tainted && index % zones == 0) {
+    if (shape_.upset == Upset::lost_zone && index % zones == 0) {
+      node = merged(node, R"(
+        spec: {taints: [{key: node.kubernetes.io/unreachable, effect: NoSchedule}]}
+        status: {conditions: [{type: Ready, status: Unknown}]})");
+    }
+    if (shape_.upset == Upset::tainted_zone && index % zones == 0) {
       node["spec"] = Document("taints: [{key: example.com/zone-closed, effect: NoSchedule}]").value;
     }
     store_(node);
@@ -200,6 +227,16 @@ affinity:
 }  // namespace
 
 std::span<const Shape> shapes() { return all_shapes; }
+
+Specimens collect_specimens() {
+  Lab lab;
+  lab.add_node(typical_node("specimen"));
+  lab.deploy(typical_service("specimen"));
+  Specimens found{.pod = lab.api().get(pod_path(lab.pods().at(0))), .node = lab.api().get("/api/v1/nodes/specimen")};
+  found.pod["metadata"].erase("resourceVersion");
+  found.node["metadata"].erase("resourceVersion");
+  return found;
+}
 
 Population populate(const Shape& shape, int nodes, const Specimens& specimens, const Store& store) {
   return Populator(shape, nodes, specimens, store).run();

@@ -14,16 +14,18 @@ constexpr Duration longest_reaction = 15min;
 
 }  // namespace
 
-Stimuli::Stimuli(Lab& lab, Population population)
+Stimuli::Stimuli(Lab& lab, const Population& population)
     : lab_(lab),
       drainable_(population.drainable.begin(), population.drainable.end()),
-      resident_(std::move(population.resident)) {}
+      resident_(population.resident),
+      newcomers_(population.newcomers) {}
+
+void Stimuli::pause(Duration least) { std::this_thread::sleep_for(least + Duration(random_() % 1'000'000)); }
 
 Duration Stimuli::provoke(Agent& agent) {
   const std::string node = drainable_.front();
   drainable_.pop_front();
-  // Pacing recovers, and the taint falls anywhere in a periodic tool's cycle.
-  std::this_thread::sleep_for(500ms + Duration(random_() % 1'000'000));
+  pause(500ms);
   lab_.clear_requests();
   const Time began = now();
   lab_.taint(node);
@@ -48,26 +50,66 @@ std::optional<Time> Stimuli::replace_evicted_pods(const std::string& node) {
 
   std::optional<Time> first;
   for (const Request& eviction : lab_.evictions()) {
-    const std::string path = fmt::format("/api/v1/namespaces/{}/pods/{}", eviction.space, eviction.name);
-    const Reply found = api.send("GET", path);
-    if (found.status == 404) continue;  // It was evicted twice.
-    Json pod = Json::parse(found.body);
-    if (!is_terminating(pod)) continue;
+    const Json pod = evicted_pod(eviction);
+    if (pod.is_null()) continue;
     if (node_of(pod) == node) {
       first = first.value_or(eviction.arrived);
-      pod["spec"]["nodeName"] = twin_name;
     } else {
       ++bystanders_;
     }
-    api.remove(path, "gracePeriodSeconds: 0");
-    for (const char* key :
-         {"uid", "resourceVersion", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds"}) {
-      pod["metadata"].erase(key);
-    }
-    if (text(pod, "/metadata/ownerReferences/0/kind") != "StatefulSet") pod["metadata"].erase("name");
-    api.patch(pod_path(api.create(pod)) + "/status", Json{{"status", running_status(pod, now())}});
+    replace(pod, node_of(pod) == node ? twin_name : node_of(pod));
   }
   return first;
+}
+
+Json Stimuli::evicted_pod(const Request& eviction) const {
+  const Reply found =
+      lab_.api().send("GET", fmt::format("/api/v1/namespaces/{}/pods/{}", eviction.space, eviction.name));
+  if (found.status == 404) return {};
+  Json pod = Json::parse(found.body);
+  return is_terminating(pod) ? pod : Json();
+}
+
+void Stimuli::replace(Json pod, const std::string& node) const {
+  const Api& api = lab_.api();
+  api.remove(pod_path(pod), "gracePeriodSeconds: 0");
+  for (const char* key : {"uid", "resourceVersion", "managedFields", "deletionTimestamp", "deletionGracePeriodSeconds"})
+    pod["metadata"].erase(key);
+  if (text(pod, "/metadata/ownerReferences/0/kind") != "StatefulSet") {
+    pod["metadata"].emplace("generateName", name_of(pod) + "-");
+    pod["metadata"].erase("name");
+  }
+  pod["spec"]["nodeName"] = node;
+  api.patch(pod_path(api.create(pod)) + "/status", Json{{"status", running_status(pod, now())}});
+}
+
+Duration Stimuli::provoke(Agent& agent, const Probe& probe) {
+  const std::string id = fmt::format("probe-{}", ++stand_ins_);
+  Rig rig(lab_, probe, id);
+  // Longer than balancing waits for quiet, and than the rounding of a pod's age.
+  pause(1100ms);
+  const Duration delay = rig.trigger(agent);
+  // A move keeps its slot until its replacement is Ready.
+  for (const Request& eviction : lab_.evictions()) {
+    const Json pod = eviction.name.starts_with(id + "-") ? evicted_pod(eviction) : Json();
+    if (!pod.is_null()) replace(pod, id + (node_of(pod).ends_with("-a") ? "-b" : "-a"));
+  }
+  return delay;
+}
+
+int Stimuli::land_on_newcomers() {
+  const std::vector<Request> evictions = lab_.evictions();
+  lab_.clear_requests();
+  int landed = 0;
+  for (const Request& eviction : evictions) {
+    const Json pod = evicted_pod(eviction);
+    if (pod.is_null()) continue;
+    const Json home = lab_.api().get("/api/v1/nodes/" + node_of(pod));
+    const Words& nodes = newcomers_.at(text(home, "/metadata/labels/topology.kubernetes.io~1zone"));
+    replace(pod, nodes[random_() % nodes.size()]);
+    ++landed;
+  }
+  return landed;
 }
 
 std::vector<Duration> Stimuli::provoke_bare_client(int samples) {

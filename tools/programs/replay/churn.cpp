@@ -1,98 +1,107 @@
 #include "tools/programs/replay/churn.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "core/model/keys.hpp"
+#include "core/base/hash.hpp"
+#include "core/base/uid.hpp"
+#include "tools/lab/lab.hpp"
+#include "tools/lab/specimens.hpp"
 
 namespace trimtab::replay {
 namespace {
 
 constexpr std::size_t replicas = 30;
+constexpr std::uint32_t restart_counts = 10;
 
-template <class Objects>
-std::vector<Change> as_changes(const Objects& objects) {
-  std::vector<Change> changes;
-  changes.reserve(objects.size());
-  for (const auto& object : objects) changes.push_back({object});
-  return changes;
-}
-
-Interned<PodState> running_with(std::int32_t restarts) {
-  return Interned<PodState>(PodState{.phase = Phase::running, .ready = true, .containers = {{.restarts = restarts}}});
-}
+std::string node_name(std::uint32_t serial) { return fmt::format("node-{:08x}", serial); }
+std::string workload_name(std::uint32_t serial) { return fmt::format("app-{:08x}", serial); }
+std::string space_name(std::uint32_t serial) { return fmt::format("team-{:02}", serial % 100); }
+std::string zone_name(std::size_t slot) { return fmt::format("zone-{}", slot % 3); }
+std::string uid_text(std::uint32_t serial) { return Uid{mix(serial, 1), mix(serial, 2)}.str(); }
 
 }  // namespace
 
-Churn::Churn(std::size_t nodes) {
-  for (std::size_t slot = 0; slot < nodes; ++slot) nodes_.push_back(make_node(slot));
-  for (std::size_t workload = 0; workload < nodes; ++workload) {
-    const Pod model = make_workload();
-    for (std::size_t replica = 0; replica < replicas; ++replica) pods_.push_back(make_pod(pods_.size(), model));
+Churn::Churn(std::size_t nodes) : nodes_(nodes), workloads_(nodes), pods_(nodes * replicas) {
+  for (Serial& serial : nodes_) serial = ++serial_;
+  for (Serial& serial : workloads_) serial = ++serial_;
+  for (Replica& pod : pods_) pod.serial = ++serial_;
+
+  lab::Lab lab;
+  const auto protobuf = [&](const std::string& path) {
+    return lab.api().send("GET", path, {}, "application/vnd.kubernetes.protobuf").body;
+  };
+  lab::Node node = lab::typical_node(node_name(0));
+  node.zone = zone_name(0);
+  node.cpu = "16";
+  lab.add_node(node);
+  const std::string node_path = "/api/v1/nodes/" + node.name;
+  node_ = Stencil(protobuf(node_path), {node.name, node.zone, lab::text(lab.api().get(node_path), "/metadata/uid")});
+
+  lab::Workload workload = lab::typical_service(workload_name(0));
+  workload.space = space_name(0);
+  workload.cpu = "250m";
+  workload.spec = lab::merged(workload.spec, fmt::format(R"(
+    topologySpreadConstraints:
+    - {{maxSkew: 2, topologyKey: topology.kubernetes.io/zone, whenUnsatisfiable: DoNotSchedule,
+       labelSelector: {{matchLabels: {{app: {}}}}}}})",
+                                                         workload.name));
+  lab.add_namespace(workload.space);
+  lab.deploy(workload);
+  lab::Json pod = lab.pods().at(0);
+  const std::string name = lab::name_of(pod);
+  for (std::uint32_t restarts = 0; restarts < restart_counts; ++restarts) {
+    pod["status"]["containerStatuses"][0]["restartCount"] = restarts;
+    lab.api().patch(lab::pod_path(pod) + "/status", lab::Json{{"status", pod["status"]}});
+    pod_.push_back(Stencil(protobuf(lab::pod_path(pod)),
+                           {workload.name, workload.space, lab::text(pod, "/metadata/ownerReferences/0/uid"), node.name,
+                            name.substr(name.size() - 7), lab::text(pod, "/metadata/uid")}));
+  }
+  name_tail_ = name.substr(name.size() - 7, 2);
+}
+
+void Churn::print_node(std::size_t slot, std::string_view type, Streams& streams) const {
+  node_->print(streams.nodes, type, {node_name(nodes_[slot]), zone_name(slot), uid_text(nodes_[slot])});
+}
+
+void Churn::print_pod(std::size_t position, std::string_view type, Streams& streams) const {
+  const Replica& pod = pods_[position];
+  const Serial workload = workloads_[position / replicas];
+  pod_[pod.restarts].print(
+      streams.pods, type,
+      {workload_name(workload), space_name(workload), uid_text(workload), node_name(nodes_[position % nodes_.size()]),
+       fmt::format("{}{:05x}", name_tail_, pod.serial & 0xfffffU), uid_text(pod.serial)});
+}
+
+void Churn::describe(std::size_t slot, Streams& streams) const {
+  print_node(slot, "ADDED", streams);
+  for (std::size_t replica = 0; replica < replicas; ++replica) print_pod(slot * replicas + replica, "ADDED", streams);
+}
+
+void Churn::replace_pods(std::size_t first, std::size_t end, std::size_t stride, Serial& renamed, Streams& streams) {
+  for (std::size_t position = first; position < end; position += stride) print_pod(position, "DELETED", streams);
+  renamed = ++serial_;
+  for (std::size_t position = first; position < end; position += stride) {
+    pods_[position] = {++serial_};
+    print_pod(position, "ADDED", streams);
   }
 }
 
-std::vector<Change> Churn::nodes() const { return as_changes(nodes_); }
-
-std::vector<Change> Churn::pods() const { return as_changes(pods_); }
-
-NodePtr Churn::make_node(std::size_t slot) {
-  const std::string name = fmt::format("node-{}", ++serial_);
-  const Resources room{.cpu = 16'000, .memory = std::int64_t{64} << 30, .pods = 110};
-  return std::make_shared<const Node>(
-      Node{.uid = {random_(), random_()},
-           .name = Symbol(name),
-           .labels = {{keys::hostname.str(), name}, {keys::zone.str(), fmt::format("zone-{}", slot % 3)}},
-           .allocatable = room,
-           .capacity = room});
-}
-
-Pod Churn::make_workload() {
-  const std::string name = fmt::format("app-{}", ++serial_);
-  const Labels labels{{"app", name}};
-  constexpr std::int64_t memory = std::int64_t{1} << 30;
-  const PodSpec spec{.footprint = {{.cpu = 250, .memory = memory, .pods = 1}, 250, memory},
-                     .spread = {{.selector = Selector::of(labels), .topology_key = keys::zone, .max_skew = 2}},
-                     .images = {Symbol("example/" + name)}};
-  return {.ns = Symbol(fmt::format("team-{}", serial_ % 100)),
-          .labels = Interned<Labels>(labels),
-          .owners = Interned<Owners>(Owners{{keys::replica_set, Symbol(name), {random_(), random_()}, true}}),
-          .spec = Interned<PodSpec>(spec)};
-}
-
-PodPtr Churn::make_pod(std::size_t position, const Pod& model) {
-  auto pod = std::make_shared<Pod>(model);
-  pod->uid = {random_(), random_()};
-  pod->name = fmt::format("{}-{:012x}", model.controller()->name.str(), pod->uid.low >> 16U);
-  pod->node = nodes_[position % nodes_.size()]->name;
-  pod->state = running_with(0);
-  return pod;
-}
-
-void Churn::replace_pod(std::size_t position, const Pod& model, std::vector<Change>& changes) {
-  changes.push_back({pods_[position], true});
-  changes.push_back({pods_[position] = make_pod(position, model)});
-}
-
-void Churn::step(std::vector<Change>& node_changes, std::vector<Change>& pod_changes) {
+void Churn::step(Streams& streams) {
   const std::size_t position = random_() % pods_.size();
-  const PodPtr pod = pods_[position];
   const auto chance = random_() % 10'000;
   if (chance < 1) {
     const std::size_t slot = position % nodes_.size();
-    node_changes.push_back({nodes_[slot], true});
-    node_changes.push_back({nodes_[slot] = make_node(slot)});
-    for (std::size_t other = slot; other < pods_.size(); other += nodes_.size())
-      replace_pod(other, Pod(*pods_[other]), pod_changes);
+    print_node(slot, "DELETED", streams);
+    replace_pods(slot, pods_.size(), nodes_.size(), nodes_[slot], streams);
+    print_node(slot, "ADDED", streams);
   } else if (chance < 6) {
-    const Pod model = make_workload();
-    for (std::size_t replica = 0; replica < replicas; ++replica)
-      replace_pod(position - position % replicas + replica, model, pod_changes);
+    const std::size_t workload = position / replicas;
+    replace_pods(workload * replicas, (workload + 1) * replicas, 1, workloads_[workload], streams);
   } else if (chance < 380) {
-    replace_pod(position, *pod, pod_changes);
+    replace_pods(position, position + 1, 1, pods_[position].serial, streams);
   } else {
-    auto updated = std::make_shared<Pod>(*pod);
-    updated->state = running_with((pod->state->containers.front().restarts + 1) % 10);
-    pod_changes.push_back({pods_[position] = std::move(updated)});
+    pods_[position].restarts = (pods_[position].restarts + 1) % restart_counts;
+    print_pod(position, "MODIFIED", streams);
   }
 }
 

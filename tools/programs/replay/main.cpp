@@ -1,7 +1,4 @@
-#include <atomic>
 #include <ctime>
-#include <map>
-#include <mutex>
 #include <sstream>
 #include <thread>
 
@@ -11,71 +8,19 @@
 #include <fmt/core.h>
 
 #include "actors/agent.hpp"
-#include "adapters/kube/api/credit.hpp"
 #include "adapters/observe/telemetry.hpp"
 #include "config/policy_file.hpp"
-#include "tools/programs/replay/churn.hpp"
+#include "tools/lab/agent.hpp"
+#include "tools/lab/specimens.hpp"
+#include "tools/programs/replay/port.hpp"
 
 namespace trimtab::replay {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Serves the churn as the watches would, with their back-pressure. All other kinds are empty.
-class ReplayPort final : public ClusterPort {
- public:
-  explicit ReplayPort(const Churn& churn) : churn_(churn) {}
-
-  std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) override {
-    deliver(ListBegan{});
-    if (kind == Kind::pods || kind == Kind::nodes)
-      deliver(StreamChanges{kind == Kind::pods ? churn_.pods() : churn_.nodes()});
-    deliver(ListEnded{});
-    deliver(StreamHealth{Sight::current});
-    const std::scoped_lock lock(mutex_);
-    streams_[kind] = std::move(deliver);
-    return nullptr;
-  }
-  std::unique_ptr<Subscription> measure(std::size_t, const UsageSourceConfig&,
-                                        std::function<void(Result<UsageBatch>)>) override {
-    return nullptr;
-  }
-  std::unique_ptr<Subscription> campaign(const LeaseConfig&, std::function<void(LeaseState)>) override {
-    return nullptr;
-  }
-  void inherit(bool /*read_only*/, std::function<void(Result<Inheritance>)> deliver) override {
-    deliver(Inheritance{});
-  }
-  void execute(Command command, std::function<void(CommandResult)> deliver) override {
-    deliver({command.id, CommandResult::Status::refused, "this is a replay"});
-  }
-
-  void send(Kind kind, std::vector<Change> changes) {
-    const std::size_t count = changes.size();
-    if (count == 0) return;
-    while (*waiting_ >= kube::Credit::limit) std::this_thread::sleep_for(200us);
-    *waiting_ += count;
-    const std::scoped_lock lock(mutex_);
-    streams_.at(kind)(
-        StreamChanges{std::move(changes), {nullptr, [waiting = waiting_, count](void*) { *waiting -= count; }}});
-  }
-
- private:
-  const Churn& churn_;
-  std::mutex mutex_;
-  std::map<Kind, std::function<void(StreamEvent)>> streams_;
-  std::shared_ptr<std::atomic<std::size_t>> waiting_ = std::make_shared<std::atomic<std::size_t>>(0);
-};
-
-/// The CPU time of all threads but this one, which makes the events.
-double agent_cpu_seconds() {
-  const auto read = [](clockid_t clock) {
-    timespec time{};
-    clock_gettime(clock, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-  };
-  return read(CLOCK_PROCESS_CPUTIME_ID) - read(CLOCK_THREAD_CPUTIME_ID);
-}
+/// About as much as one read from a busy watch brings.
+constexpr std::size_t read_bytes = 64 << 10;
 
 /// The number of series on a metrics page, and the resident memory that it reports.
 std::pair<std::size_t, double> read_page(const std::string& page) {
@@ -95,53 +40,63 @@ struct Settings {
   int reports = 6;
 };
 
+/// What the agent has done so far. Its CPU time leaves out the making of the events.
+struct Tally {
+  explicit Tally(const ReplayPort& port)
+      : events(static_cast<double>(port.events())),
+        decoding(port.decoding_seconds()),
+        actors(cpu_seconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_seconds(CLOCK_THREAD_CPUTIME_ID)) {}
+
+  double events;
+  double decoding;
+  double actors;
+};
+
+void play(Churn& churn, ReplayPort& port, std::size_t rate, Duration period) {
+  const auto began = Clock::now();
+  const std::size_t before = port.events();
+  Streams streams;
+  while (Clock::now() < began + period) {
+    while (streams.pods.size() < read_bytes) churn.step(streams);
+    port.send(streams);
+    if (rate > 0) std::this_thread::sleep_until(began + Duration(1s) * (port.events() - before) / rate);
+  }
+}
+
 Result<> run(const Settings& settings) {
-  auto loaded = config::parse_policy(R"(
-apiVersion: descheduler/v1alpha1
-kind: DeschedulerPolicy
-strategies:
-  RemovePodsViolatingNodeTaints: {enabled: true}
-  RemovePodsViolatingNodeAffinity: {enabled: true, params: {nodeAffinityType: [requiredDuringSchedulingIgnoredDuringExecution]}}
-  RemovePodsViolatingInterPodAntiAffinity: {enabled: true}
-  RemovePodsHavingTooManyRestarts: {enabled: true, params: {podsHavingTooManyRestarts: {podRestartThreshold: 100}}}
-  RemovePodsViolatingTopologySpreadConstraint: {enabled: true}
-  RemoveDuplicates: {enabled: true}
-  LowNodeUtilization:
-    enabled: true
-    params: {nodeResourceUtilizationThresholds: {thresholds: {cpu: 20}, targetThresholds: {cpu: 90}}})",
-                                     "the replay's policy");
+  auto loaded = config::parse_policy(lab::policy_with(lab::full_plugins), "the replay's policy");
   if (!loaded) return failure(loaded.error());
+
   Churn churn(settings.nodes);
   const auto telemetry = observe::make_telemetry("replay", true);
-  auto owned_port = std::make_shared<ReplayPort>(churn);
+  auto owned_port = std::make_shared<ReplayPort>();
   ReplayPort& port = *owned_port;
   const actors::Agent agent({.setup = std::make_shared<const Setup>(Setup{std::move(loaded->policy)})}, {},
                             std::move(owned_port), *telemetry, [](const Result<>&) {});
+  port.list(churn);
   while (!telemetry->problems().empty()) std::this_thread::sleep_for(10ms);
+  // The first pass over the cluster is no cost of any event.
+  for (double before = -1; Tally(port).actors > before + 0.005; std::this_thread::sleep_for(100ms))
+    before = Tally(port).actors;
 
-  fmt::print("| Seconds | Events a second | CPU an event | Resident memory | Metric series |\n|---|---|---|---|---|\n");
+  fmt::print(
+      "| Nodes | Seconds | Events a second | Decoding | Actors | Events a CPU second | Resident memory | Metric series "
+      "|\n|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   const Duration period = from_seconds(static_cast<double>(settings.seconds) / settings.reports);
   for (int report = 1; report <= settings.reports; ++report) {
-    const auto began = Clock::now();
-    const double cpu_before = agent_cpu_seconds();
-    std::size_t events = 0;
-    while (Clock::now() < began + period) {
-      std::vector<Change> nodes;
-      std::vector<Change> pods;
-      // About as many as one read from a busy watch brings.
-      while (pods.size() < 16) churn.step(nodes, pods);
-      events += nodes.size() + pods.size();
-      port.send(Kind::nodes, std::move(nodes));
-      port.send(Kind::pods, std::move(pods));
-      if (settings.rate > 0) std::this_thread::sleep_until(began + Duration(1s) * events / settings.rate);
-    }
-    const double cpu = agent_cpu_seconds() - cpu_before;
+    const Tally before(port);
+    play(churn, port, settings.rate, period);
+    const Tally after(port);
+    const double events = after.events - before.events;
+    const double decoding = (after.decoding - before.decoding) / events;
+    const double acting = (after.actors - before.actors) / events;
     const auto [series, bytes] = read_page(telemetry->metrics());
-    fmt::print("| {:.0f} | {:.0f} | {:.1f} µs | {:.0f} MiB | {} |\n", to_seconds(period * report),
-               static_cast<double>(events) / to_seconds(period), 1e6 * cpu / static_cast<double>(events),
-               bytes / (1 << 20), series);
+    fmt::print("| {} | {:.0f} | {:.0f} | {:.1f} µs | {:.1f} µs | {:.0f} | {:.0f} MiB | {} |\n", settings.nodes,
+               to_seconds(period * report), events / to_seconds(period), 1e6 * decoding, 1e6 * acting,
+               1 / (decoding + acting), bytes / (1 << 20), series);
     std::fflush(stdout);
   }
+  if (port.was_written_to()) return failure("the agent wanted to move a pod of a settled cluster");
   return {};
 }
 
@@ -150,8 +105,7 @@ strategies:
 
 int main(int argc, char** argv) try {
   trimtab::replay::Settings settings;
-  CLI::App app(
-      "Feeds the real actors an endless stream of decoded events, and reports their cost. See docs/benchmarks.md.");
+  CLI::App app("Feeds the real decoder and actors an endless watch, and reports their cost. See docs/benchmarks.md.");
   app.option_defaults()->always_capture_default();
   app.add_option("--nodes", settings.nodes, "Nodes, each with 30 pods")->check(CLI::Range(30, 100'000));
   app.add_option("--rate", settings.rate, "Events a second; 0 is as fast as the agent takes them");

@@ -1,13 +1,11 @@
+#include "tools/lab/specimens.hpp"
+
 #include <fmt/format.h>
 
-#include "tools/lab/lab.hpp"
-#include "tools/programs/bench/shapes.hpp"
-
 namespace trimtab::lab {
-namespace {
 
-Workload typical_service() {
-  return {.name = "specimen",
+Workload typical_service(const std::string& name) {
+  return {.name = name,
           .metadata = R"(
             labels: {app.kubernetes.io/managed-by: Helm, app.kubernetes.io/version: v2.14.0}
             annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9090"})",
@@ -37,26 +35,15 @@ Workload typical_service() {
             - {name: kube-api-access, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true})"};
 }
 
-Node typical_node() {
+Node typical_node(const std::string& name) {
   Json patch;
   for (int image = 0; image < 20; ++image) {
-    const std::string name = fmt::format("example.com/platform/component-{}", image);
+    const std::string repository = fmt::format("example.com/platform/component-{}", image);
     patch["status"]["images"].push_back(
-        {{"names", Words{fmt::format("{}@sha256:{:064x}", name, image), name + ":1"}}, {"sizeBytes", 80'000'000}});
+        {{"names", Words{fmt::format("{}@sha256:{:064x}", repository, image), repository + ":1"}},
+         {"sizeBytes", 80'000'000}});
   }
-  return {.name = "specimen", .memory = "128Gi", .patch = patch};
-}
-
-}  // namespace
-
-Specimens collect_specimens() {
-  Lab lab;
-  lab.add_node(typical_node());
-  lab.deploy(typical_service());
-  Specimens found{.pod = lab.api().get(pod_path(lab.pods().at(0))), .node = lab.api().get("/api/v1/nodes/specimen")};
-  found.pod["metadata"].erase("resourceVersion");
-  found.node["metadata"].erase("resourceVersion");
-  return found;
+  return {.name = name, .memory = "128Gi", .patch = patch};
 }
 
 }  // namespace trimtab::lab
