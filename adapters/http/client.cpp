@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "adapters/http/bulk.hpp"
 #include "adapters/http/sockets.hpp"
 #include "adapters/http/threads.hpp"
 #include "adapters/http/transfer.hpp"
@@ -19,7 +20,7 @@ class Client::Loop {
   Loop() {
     curl_global_init(CURL_GLOBAL_DEFAULT);
     multi_ = curl_multi_init();
-    bulk_ = curl_multi_init();
+    bulk_.emplace();
     thread_ = start_thread("http", [this](const std::stop_token&) { work(); });
   }
 
@@ -27,7 +28,7 @@ class Client::Loop {
     post([this] { stopping_ = true; });
     thread_.join();
     curl_multi_cleanup(multi_);
-    curl_multi_cleanup(bulk_);
+    bulk_.reset();
   }
 
   Id next_id() { return ++last_id_; }
@@ -80,32 +81,16 @@ class Client::Loop {
       start_transfers();
       int running = 0;
       curl_multi_perform(multi_, &running);
-      const int patience = drain_bulk();
+      const int patience = bulk_->drain();
       finish_transfers(multi_);
-      finish_transfers(bulk_);
+      finish_transfers(bulk_->multi());
       expire_transfers();
       curl_multi_poll(multi_, nullptr, 0, std::min(patience, milliseconds_to_sleep()), nullptr);
     }
     while (!transfers_.empty()) remove(transfers_.begin()->first);
   }
 
-  /// A list comes as one small TLS record an object, and waking for each would cost more than decoding it. So this
-  /// reads
-  /// what has piled up, and returns how many milliseconds may pass until the next time.
-  int drain_bulk() {
-    constexpr int most_reads = 256;
-    for (int read = 0; read < most_reads; ++read) {
-      int running = 0;
-      int ready = 0;
-      curl_multi_perform(bulk_, &running);
-      if (running == 0) return INT_MAX;
-      curl_multi_wait(bulk_, nullptr, 0, 0, &ready);
-      if (ready == 0) return 2;
-    }
-    return 0;
-  }
-
-  CURLM* multi_for(const Transfer& transfer) const { return transfer.dedicated() ? bulk_ : multi_; }
+  CURLM* multi_for(const Transfer& transfer) const { return transfer.dedicated() ? bulk_->multi() : multi_; }
 
   void run_posted() {
     std::vector<std::function<void()>> actions;
@@ -185,7 +170,7 @@ class Client::Loop {
   // The loop's thread owns the rest.
   CURLM* multi_ = nullptr;
   /// For dedicated transfers. One HTTP/1.1 connection in a pool would make libcurl stop multiplexing to that host.
-  CURLM* bulk_ = nullptr;
+  std::optional<Bulk> bulk_;
   Sockets sockets_;
   std::map<Id, std::shared_ptr<Transfer>> transfers_;
   std::map<CURL*, Id> ids_;

@@ -4,13 +4,14 @@
 
 #include <fmt/format.h>
 
+#include "adapters/http/bulk.hpp"
+
 namespace trimtab::http {
 namespace {
 
 constexpr long connect_seconds = 10;
 constexpr long keepalive_seconds = 15;
 constexpr long keep_idle_connection_seconds = 24L * 3600;
-constexpr long bulk_buffer_bytes = 256L << 10;
 
 void set_blob(CURL* easy, CURLoption option, const std::string& pem) {
   if (pem.empty()) return;
@@ -97,10 +98,7 @@ void Transfer::set_route() {
   curl_easy_setopt(easy(), CURLOPT_TCP_KEEPINTVL, keepalive_seconds);
   curl_easy_setopt(easy(), CURLOPT_MAXAGE_CONN, keep_idle_connection_seconds);
   if (request_.dedicated) {
-    curl_easy_setopt(easy(), CURLOPT_HTTP_VERSION, CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(easy(), CURLOPT_FRESH_CONNECT, 1L);
-    curl_easy_setopt(easy(), CURLOPT_FORBID_REUSE, 1L);
-    curl_easy_setopt(easy(), CURLOPT_BUFFERSIZE, bulk_buffer_bytes);
+    Bulk::prepare(easy());
   } else if (url_.scheme == "https") {
     curl_easy_setopt(easy(), CURLOPT_PIPEWAIT, 1L);
   }

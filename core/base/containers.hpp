@@ -26,6 +26,12 @@ void swap_erase(Vector& vector, const Value& value) {
   vector.pop_back();
 }
 
+/// `member` must be in the range.
+template <class Range, class Value>
+void replace_member(Range& range, const Value& member, const Value& successor) {
+  *std::find(range.begin(), range.end(), member) = successor;
+}
+
 /// Removes `member` from the set or vector under `key`, and the key with its last member.
 template <class Map, class Key, class Member>
 void erase_member(Map& map, const Key& key, const Member& member) {

@@ -10,6 +10,12 @@ void refresh_condition(NodeEntry& entry) {
   entry.condition = entry.node && entry.unreadable_pods == 0 ? condition_of(*entry.node) : NodeCondition::unknown;
 }
 
+bool holds_the_same(const Pod& before, const Pod& after) {
+  return !before.node.empty() && before.node == after.node && before.spec == after.spec &&
+         before.resized == after.resized && before.terminating() == after.terminating() &&
+         before.finished() == after.finished() && before.unreadable == after.unreadable;
+}
+
 }  // namespace
 
 void Cluster::apply(const Change& change) {
@@ -48,7 +54,7 @@ void Cluster::put(PodPtr pod) {
   const Uid uid = pod->uid;
   if (PodPtr* real = find_in(leaving_, uid)) {
     *real = pod;
-    if (!pod->terminating()) pod = as_terminating(*pod, pods_.at(uid)->deleted.time());
+    if (!pod->terminating()) pod = as_terminating(*pod, this->pod(uid)->deleted.time());
   }
   exchange(uid, std::move(pod));
 }
@@ -89,18 +95,13 @@ const NodeEntry* Cluster::find_node(const Symbol& name) const {
 }
 
 PodPtr Cluster::pod(Uid uid) const {
-  const PodPtr* found = find_in(pods_, uid);
-  return found ? *found : nullptr;
+  const auto found = pods_.find(uid);
+  return found == pods_.end() ? nullptr : *found;
 }
 
 PodPtr Cluster::real_pod(Uid uid) const {
   const PodPtr* real = find_in(leaving_, uid);
   return real ? *real : pod(uid);
-}
-
-std::span<const Pod* const> Cluster::family(Uid workload) const {
-  const auto* members = find_in(families_, workload);
-  return members ? std::span<const Pod* const>(*members) : std::span<const Pod* const>();
 }
 
 const Workload* Cluster::workload(Uid key) const {
@@ -167,21 +168,23 @@ void Cluster::apply_node(const NodePtr& node, bool removed) {
 void Cluster::exchange(Uid uid, PodPtr after) {
   const Pod* current = after.get();
   PodPtr before;
-  if (after) {
-    before = std::exchange(pods_[uid], std::move(after));
-  } else if (auto gone = pods_.extract(uid)) {
-    before = std::move(gone.mapped());
+  if (const auto known = pods_.find(uid); known == pods_.end()) {
+    if (after) pods_.insert(std::move(after));
+  } else if (after) {
+    // The key stays the same, so the element may change in place.
+    before = std::exchange(const_cast<PodPtr&>(*known), std::move(after));
+  } else {
+    before = std::move(pods_.extract(known).value());
   }
   if (before.get() == current) return;
 
-  const bool same_family = before && current && before->owners == current->owners && before->labels == current->labels;
-  const Uid new_family = current ? workload_key(*current) : Uid{};
-  const Uid old_family = same_family ? new_family : before ? workload_key(*before) : Uid{};
-  if (new_family) families_[new_family].push_back(current);
-  if (old_family) erase_member(families_, old_family, before.get());
-
-  if (before) detach(*before);
-  if (current) attach(*current);
+  const bool in_place = before && current && holds_the_same(*before, *current);
+  if (in_place) {
+    replace_member(entry_for(current->node).pods, before.get(), current);
+  } else {
+    if (before) detach(*before);
+    if (current) attach(*current);
+  }
   if (before && current) {
     index_.replace(*before, *current);
   } else if (current) {
@@ -190,7 +193,7 @@ void Cluster::exchange(Uid uid, PodPtr after) {
     index_.remove(*before);
   }
   notify([&](ClusterObserver& observer) { observer.pod_changed(before.get(), current); });
-  if (before && !before->node.empty()) release_if_unused(entry_for(before->node));
+  if (before && !in_place && !before->node.empty()) release_if_unused(entry_for(before->node));
 }
 
 void Cluster::attach(const Pod& pod) {

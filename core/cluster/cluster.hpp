@@ -91,7 +91,7 @@ class Cluster {
   /// Pods without a node, whatever their phase.
   const absl::flat_hash_set<const Pod*>& unbound_pods() const { return unbound_; }
   /// The pods with this `workload_key`, in no particular order.
-  std::span<const Pod* const> family(Uid workload) const;
+  std::span<const Pod* const> family(Uid workload) const { return index_.family(workload); }
   /// The object with this `workload_key`: for a Deployment's pod, the Deployment. Null if it cannot be seen.
   const Workload* workload(Uid key) const;
   /// The object of the pod's own controller, such as its ReplicaSet. Null if it cannot be seen.
@@ -138,11 +138,10 @@ class Cluster {
   absl::flat_hash_map<Symbol, NodeId> ids_;
   std::size_t node_count_ = 0;
 
-  absl::flat_hash_map<Uid, PodPtr> pods_;
+  absl::flat_hash_set<PodPtr, ByUid, ByUid> pods_;
   /// The real pods behind those marked as leaving.
   absl::flat_hash_map<Uid, PodPtr> leaving_;
   absl::flat_hash_set<const Pod*> unbound_;
-  absl::flat_hash_map<Uid, std::vector<const Pod*>> families_;
   PodIndex index_;
 
   absl::flat_hash_map<Uid, Ptr<Workload>> workloads_;

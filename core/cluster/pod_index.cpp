@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/containers.hpp"
+#include "core/model/marks.hpp"
 
 namespace trimtab {
 namespace {
@@ -17,9 +18,15 @@ bool is_unique_to_pod(const Symbol& key) {
 
 }  // namespace
 
+Uid PodIndex::Members::workload_of(const Pod& pod) {
+  if (owners != pod.owners) std::tie(owners, workload) = std::pair{pod.owners, workload_key(pod)};
+  return workload;
+}
+
 void PodIndex::add(const Pod& pod) {
   const auto [group, is_new] = groups_.try_emplace(GroupKey{pod.ns, pod.labels});
-  group->second.push_back(&pod);
+  group->second.pods.push_back(&pod);
+  if (const Uid workload = group->second.workload_of(pod)) families_[workload].push_back(&pod);
   if (!is_new) return;
   by_namespace_[pod.ns].insert(&*group);
   for (const auto& [key, value] : *pod.labels) {
@@ -29,16 +36,19 @@ void PodIndex::add(const Pod& pod) {
 
 void PodIndex::remove(const Pod& pod) {
   const auto group = groups_.find(GroupKey{pod.ns, pod.labels});
-  swap_erase(group->second, &pod);
-  if (!group->second.empty()) return;
+  erase_member(families_, group->second.workload_of(pod), &pod);
+  swap_erase(group->second.pods, &pod);
+  if (!group->second.pods.empty()) return;
   erase_member(by_namespace_, pod.ns, &*group);
   for (const auto& [key, value] : *pod.labels) erase_member(by_label_, std::tuple{pod.ns, key, value}, &*group);
   groups_.erase(group);
 }
 
 void PodIndex::replace(const Pod& before, const Pod& after) {
-  if (before.labels == after.labels && before.ns == after.ns) {
-    *std::ranges::find(groups_.find(GroupKey{before.ns, before.labels})->second, &before) = &after;
+  if (before.labels == after.labels && before.ns == after.ns && before.owners == after.owners) {
+    Members& members = groups_.find(GroupKey{before.ns, before.labels})->second;
+    if (auto* family = find_in(families_, members.workload_of(before))) replace_member(*family, &before, &after);
+    replace_member(members.pods, &before, &after);
     return;
   }
   remove(before);
@@ -65,9 +75,14 @@ void PodIndex::for_each(const Symbol& ns, const Selector& selector, Visitor visi
   for (const Groups* list : narrowest) {
     for (const Group* group : *list) {
       if (!selector.matches(*group->first.second)) continue;
-      for (const Pod* pod : group->second) visit(*pod);
+      for (const Pod* pod : group->second.pods) visit(*pod);
     }
   }
+}
+
+std::span<const Pod* const> PodIndex::family(Uid workload) const {
+  const auto* members = find_in(families_, workload);
+  return members ? std::span<const Pod* const>(*members) : std::span<const Pod* const>();
 }
 
 std::vector<Symbol> PodIndex::namespaces() const {

@@ -13,26 +13,38 @@
 
 namespace trimtab {
 
-/// Finds pods by namespace and labels. Replicas share their labels, so a selector is tested once for all of them.
+/// Finds pods by workload, or by namespace and labels. Replicas share their labels, so a selector is tested once for
+/// all of them.
 class PodIndex {
  public:
   using Visitor = absl::FunctionRef<void(const Pod&)>;
 
   void add(const Pod& pod);
   void remove(const Pod& pod);
-  /// The same as `remove` and `add`, and cheaper when the labels stay.
+  /// The same as `remove` and `add`, and cheaper when the labels and owners stay.
   void replace(const Pod& before, const Pod& after);
   /// Visits the matching pods of one namespace, whatever their phase and node, in no particular order.
   void for_each(const Symbol& ns, const Selector& selector, Visitor visit) const;
+  /// The pods with this `workload_key`, in no particular order.
+  std::span<const Pod* const> family(Uid workload) const;
   /// The namespaces that have pods, in no particular order.
   std::vector<Symbol> namespaces() const;
 
  private:
   using GroupKey = std::pair<Symbol, Interned<Labels>>;
-  using Group = std::pair<const GroupKey, std::vector<const Pod*>>;
+  struct Members {
+    std::vector<const Pod*> pods;
+    /// The `workload_key` of those with these owners, which is nearly always all of them.
+    Interned<Owners> owners;
+    Uid workload;
+
+    Uid workload_of(const Pod& pod);
+  };
+  using Group = std::pair<const GroupKey, Members>;
   using Groups = absl::flat_hash_set<const Group*>;
 
-  absl::node_hash_map<GroupKey, std::vector<const Pod*>> groups_;
+  absl::node_hash_map<GroupKey, Members> groups_;
+  absl::flat_hash_map<Uid, std::vector<const Pod*>> families_;
   absl::flat_hash_map<Symbol, Groups> by_namespace_;
   /// By namespace, key and value.
   absl::flat_hash_map<std::tuple<Symbol, Symbol, Symbol>, Groups> by_label_;

@@ -173,8 +173,9 @@ class Balancer::State {
       agenda.release(!std::exchange(has_planned, true));
       const auto turn = agenda.take([&](MoveKind kind) { return turn_of(kind) <= now; });
       if (!turn) return;
-      Planner planner({cluster, gates, landings, history, writes && rights.patch_pods ? &outbox : nullptr},
-                      *turn->strategy, now);
+      Planner planner(
+          {cluster, gates, landings, history, agenda.futility(), writes && rights.patch_pods ? &outbox : nullptr},
+          *turn->strategy, now);
       turn->strategy->examine(turn->id.subject, planner);
       cost += cost_of_a_landing * planner.landings_sought();
       if (auto record = planner.take_move()) {

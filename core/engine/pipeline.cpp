@@ -23,7 +23,9 @@ SetupPtr for_a_still_cluster(Setup setup) {
 
 }  // namespace
 
-Pipeline::Pipeline(SetupPtr setup) : rules_(compile_node_rules(setup)), balancer_(std::move(setup)) {}
+Pipeline::Pipeline(const SetupPtr& setup) : rules_(compile_node_rules(setup)), balancer_(setup) {
+  for (const Kind kind : kinds_to_watch(setup->policy)) balancer_.set_sight(kind, Sight::hidden, {});
+}
 
 void Pipeline::apply(std::vector<Change> changes, Time now) { deliver(router_.route(std::move(changes), now), now); }
 
@@ -61,7 +63,6 @@ DryRun::DryRun(Setup setup, ClusterState state) : pipeline_(for_a_still_cluster(
   for (const KindInfo& entry : standard_kinds()) {
     balancer().set_sight(entry.kind, has(state.kinds, entry.kind) ? Sight::current : Sight::hidden, now_);
   }
-  for (const Kind kind : {Kind::migration_jobs, Kind::reservations}) balancer().set_sight(kind, Sight::hidden, now_);
   balancer().lead(state.memory, state.rights, now_);
 }
 

@@ -12,7 +12,8 @@ namespace trimtab {
 /// The router, the nodes and the balancer joined by plain calls instead of actors.
 class Pipeline {
  public:
-  explicit Pipeline(SetupPtr setup);
+  /// Every kind is hidden until the balancer is told otherwise.
+  explicit Pipeline(const SetupPtr& setup);
 
   void apply(std::vector<Change> changes, Time now);
   void apply(const UsageBatch& batch, Time now);

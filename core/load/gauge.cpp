@@ -20,7 +20,7 @@ const std::optional<double>& part(const Load& load, const Symbol& resource) {
 bool counts_in(const Pod& pod, const Dimension& dimension) { return !dimension.prod || is_prod(pod); }
 
 const Resources& room_of(const Node& node) {
-  return node.allocatable == Resources{} ? node.capacity : node.allocatable;
+  return node.allocatable.cpu == 0 && node.allocatable == Resources{} ? node.capacity : node.allocatable;
 }
 
 }  // namespace

@@ -1,13 +1,39 @@
 #include <fmt/format.h>
 
+#include "core/base/hash.hpp"
 #include "core/load/load_map.hpp"
 #include "core/load/load_strategies.hpp"
 #include "core/load/relief.hpp"
+#include "core/model/keys.hpp"
 
 namespace trimtab {
 namespace {
 
 using Band = LoadMap::Band;
+
+/// Equal for amounts within about a tenth of each other.
+std::size_t rough(std::int64_t amount) {
+  return static_cast<std::size_t>(8 * std::log2(1 + static_cast<double>(std::max<std::int64_t>(amount, 0))));
+}
+
+/// A hash of the pod's rough size and the nodes that it may use. Unset if its company or its volumes decide those.
+Uid sort_of(const Pod& pod, const Node& home) {
+  const PodSpec& spec = *pod.spec;
+  if (!pod.claims->empty() || !spec.affinity.empty() || !spec.host_ports.empty()) return {};
+  PodSpec reach{.node_selector = spec.node_selector,
+                .required_nodes = spec.required_nodes,
+                .preferred_nodes = spec.preferred_nodes,
+                .tolerations = spec.tolerations};
+  reach.footprint.requests.extended = spec.footprint.requests.extended;
+  std::size_t hash = mix(hash_value(reach), spec.scheduler.hash());
+  // A spread over zones keeps the replacement in its own.
+  for (const SpreadConstraint& constraint : spec.spread) {
+    const Symbol* domain =
+        constraint.topology_key == keys::hostname ? nullptr : home.labels.find(constraint.topology_key);
+    hash = mix(hash + (constraint.hard ? 1 : 0), domain ? domain->hash() : 0);
+  }
+  return {hash, mix(rough(spec.footprint.scored_cpu), rough(spec.footprint.scored_memory))};
+}
 
 /// Moves pods from nodes above their target to under-used ones, which must stay within theirs.
 class LoadBalance final : public Strategy {
@@ -127,11 +153,14 @@ class LoadBalance final : public Strategy {
     const std::string reason = fmt::format("its node is over its target{}: {}", args_.source ? " by measured load" : "",
                                            fmt::join(parts, ", "));
     offer_relief(std::move(pods), excess, args_.koordinator_order, planner, [&](const PodPtr& pod) {
+      Uid sort = args_.source ? Uid{} : sort_of(*pod, *node.node);
+      if (sort) sort.high = mix(sort.high + band, reinterpret_cast<std::uintptr_t>(&pool));
       return Proposal{.pod = pod,
                       .reason = reason,
                       .judge = judge_for(pod, pool, band),
                       .steerable = args_.source.has_value(),
-                      .node_limit = args_.node_limit};
+                      .node_limit = args_.node_limit,
+                      .sort = sort};
     });
   }
 
@@ -142,10 +171,7 @@ class LoadBalance final : public Strategy {
     return std::ranges::any_of(pool.destinations[band], [&](NodeId id) {
       const auto& readings = map_.place(id).readings;
       for (std::size_t index = 0; index < readings.size(); ++index) {
-        const LoadMap::Bound& bound = pool.bounds[index];
-        if (readings[index] &&
-            exceeds(readings[index]->at_most + gauge_.percent(adds[index], cluster().node(id), bound.dimension),
-                    bound.high))
+        if (readings[index] && overloads(adds[index], cluster().node(id), *readings[index], pool.bounds[index]))
           return false;
       }
       return true;
@@ -185,6 +211,10 @@ class LoadBalance final : public Strategy {
     return shares;
   }
 
+  bool overloads(double amount, const NodeEntry& node, const Reading& reading, const LoadMap::Bound& bound) const {
+    return exceeds(reading.at_most + gauge_.percent(amount, node, bound.dimension), bound.high);
+  }
+
   bool within_target(const NodeEntry& node, const Pod& pod, Amounts& amounts, bool by_requests_too) const {
     const LoadMap::Pool& pool = *map_.place(node.id).pool;
     const Shares& adds = amounts_in(pool, pod, amounts);
@@ -194,8 +224,7 @@ class LoadBalance final : public Strategy {
       if (!gauge_.applies(node, dimension)) continue;
       // Read afresh, since the cluster may be in a trial.
       const auto reading = gauge_.read(node, dimension, pool.config->sustain);
-      if (!reading || exceeds(reading->at_most + gauge_.percent(adds[index], node, dimension), bound.high))
-        return false;
+      if (!reading || overloads(adds[index], node, *reading, bound)) return false;
       if (!by_requests_too || !gauge_.measures(dimension) || gauge_.guesses() || pool.config->deviation) continue;
       const double requests =
           gauge_.requested(node, dimension) + gauge_.percent(Gauge::requested_amount(pod, dimension), node, dimension);

@@ -13,8 +13,4 @@ std::unique_ptr<Strategy> make_fragmentation(const StrategyContext& context, con
 
 std::unique_ptr<Strategy> make_deletion_costs(const StrategyContext& context, const DeletionCostArgs& args);
 
-/// A node's slot as a subject.
-inline Uid node_subject(NodeId id) { return {1, id}; }
-inline NodeId subject_node(Uid subject) { return static_cast<NodeId>(subject.low); }
-
 }  // namespace trimtab

@@ -4,6 +4,8 @@
 #include <optional>
 #include <variant>
 
+#include <absl/hash/hash.h>
+
 #include "core/model/meta.hpp"
 #include "core/model/migration.hpp"
 #include "core/model/pod.hpp"
@@ -131,6 +133,16 @@ using Object = std::variant<PodPtr, NodePtr, Ptr<Namespace>, Ptr<Workload>, Ptr<
                             Ptr<ScaleUpNotice>, Ptr<MigrationJob>, Ptr<Reservation>>;
 
 Uid uid_of(const Object& object);
+/// Hashes and compares the members of a set by their UID, which also finds them.
+struct ByUid {
+  using is_transparent = void;
+  static Uid key(const Uid& uid) { return uid; }
+  static Uid key(const PodPtr& pod) { return pod->uid; }
+  static Uid key(const Object& object) { return uid_of(object); }
+  std::size_t operator()(const auto& value) const { return absl::Hash<Uid>{}(key(value)); }
+  bool operator()(const auto& left, const auto& right) const { return key(left) == key(right); }
+};
+
 /// Compares what the objects hold, not where they are.
 bool same_content(const Object& left, const Object& right);
 

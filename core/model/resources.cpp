@@ -26,17 +26,17 @@ void combine(Resources& into, const Resources& other, Operation operation) {
 }
 
 // Sums wrap instead of overflowing, so that subtracting an absurd request restores the total.
-std::int64_t wrapping_sum(std::int64_t left, std::int64_t right) {
+constexpr auto wrapping_sum = [](std::int64_t left, std::int64_t right) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) + static_cast<std::uint64_t>(right));
-}
+};
 
-std::int64_t wrapping_difference(std::int64_t left, std::int64_t right) {
+constexpr auto wrapping_difference = [](std::int64_t left, std::int64_t right) {
   return static_cast<std::int64_t>(static_cast<std::uint64_t>(left) - static_cast<std::uint64_t>(right));
-}
+};
 
 }  // namespace
 
-std::int64_t Resources::get(const Symbol& name) const {
+std::int64_t Resources::get_other(const Symbol& name) const {
   if (const auto field = fixed_field(name)) return this->*field;
   for (const auto& [key, amount] : extended) {
     if (key == name) return amount;

@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/symbol.hpp"
+#include "core/model/keys.hpp"
 
 namespace trimtab {
 
@@ -17,7 +17,9 @@ struct Resources {
   /// Every other resource, sorted by name and without zeros.
   std::vector<std::pair<Symbol, std::int64_t>> extended;
 
-  std::int64_t get(const Symbol& name) const;
+  std::int64_t get(const Symbol& name) const {
+    return name == keys::cpu ? cpu : name == keys::memory ? memory : get_other(name);
+  }
   void set(const Symbol& name, std::int64_t amount);
   Resources& operator+=(const Resources& other);
   Resources& operator-=(const Resources& other);
@@ -28,6 +30,9 @@ struct Resources {
   /// The resources whose amount is not zero.
   std::vector<Symbol> names() const;
   bool operator==(const Resources&) const = default;
+
+ private:
+  std::int64_t get_other(const Symbol& name) const;
 };
 
 /// What pods take from a node, as the scheduler counts it.

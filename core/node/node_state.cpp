@@ -118,13 +118,19 @@ void NodeState::apply_node(Change& change, Time now) {
 
 void NodeState::apply_pod(const Change& change) {
   const auto& pod = std::get<PodPtr>(change.object);
-  const auto known = std::ranges::find(pods_, pod->uid, [](const PodPtr& other) { return other->uid; });
-  if (change.removed) {
-    if (known != pods_.end()) pods_.erase(known);
-  } else if (known != pods_.end()) {
-    *known = pod;
-  } else {
+  const auto tag = static_cast<std::uint16_t>(pod->uid.low ^ pod->uid.high);
+  auto known = pods_.begin();
+  auto known_tag = tags_.begin();
+  for (; known != pods_.end() && (*known_tag != tag || (*known)->uid != pod->uid); ++known) ++known_tag;
+  if (known == pods_.end()) {
+    if (change.removed) return;
     pods_.push_back(pod);
+    tags_.push_back(tag);
+  } else if (change.removed) {
+    pods_.erase(known);
+    tags_.erase(known_tag);
+  } else {
+    *known = pod;
   }
 }
 

@@ -44,6 +44,8 @@ class NodeState {
   std::shared_ptr<const NodeRules> rules_;
   NodePtr node_;
   std::vector<PodPtr> pods_;
+  /// A part of each one's UID, so that finding a pod does not touch the others.
+  std::vector<std::uint16_t> tags_;
   std::vector<MeasurementPtr> measured_;
   Time next_wake_ = never;
 };

@@ -24,9 +24,15 @@ enum class Role : std::uint8_t {
   leaver,
 };
 
-/// The pods that keep one node in use.
+/// One node as the survey sees it, and the pods that keep it in use.
 struct Tenancy {
   bool stale = true;
+  /// Unless it is to be emptied.
+  Role role = Role::closed;
+  /// It could take pods, but has none.
+  bool vacant = false;
+  bool under_used = false;
+  Resources free;
   std::size_t pods = 0;
   Resources total;
   Resources largest;
@@ -56,7 +62,7 @@ class Consolidation final : public Evacuation {
 
   void examine(Uid subject, Planner& planner) override {
     if (subject == survey) return choose_leavers(planner);
-    evacuate(node_of(subject), tenancies_[node_of(subject)].rank, planner);
+    evacuate(subject_node(subject), tenancies_[subject_node(subject)].rank, planner);
   }
 
   Objection objection(const Pod& /*victim*/, Time /*now*/) override {
@@ -72,7 +78,7 @@ class Consolidation final : public Evacuation {
     if (tenancies_.size() <= node) tenancies_.resize(cluster().nodes().size());
     tenancies_[node].stale = true;
     mark_survey();
-    mark_if_open(subject_of(node));
+    mark_if_open(node_subject(node));
   }
 
   bool counts(const Pod& pod) const {
@@ -92,6 +98,12 @@ class Consolidation final : public Evacuation {
       tenancy.largest.raise_to(pod->footprint().requests);
       tenancy.expecting = tenancy.expecting || pod->booked;
     }
+    if (!entry.node) return tenancy;
+    const bool open = entry.is_destination() && !entry.node->unschedulable;
+    tenancy.vacant = open && tenancy.pods == 0;
+    if (open && tenancy.pods > 0) tenancy.role = covers(entry) ? Role::keeper : Role::bystander;
+    tenancy.under_used = is_under_used(entry);
+    tenancy.free = free_room(entry);
     return tenancy;
   }
 
@@ -126,16 +138,14 @@ class Consolidation final : public Evacuation {
     std::size_t empty = 0;
     std::int64_t under_used = 0;
     for (const NodeEntry& entry : cluster().nodes()) {
-      if (!entry.node) continue;
       const Tenancy& tenancy = tenancy_of(entry);
-      const bool open = entry.is_destination() && !entry.node->unschedulable;
-      empty += open && tenancy.pods == 0 ? 1 : 0;
-      if (open && tenancy.pods > 0) (*roles_)[entry.id] = covers(entry) ? Role::keeper : Role::bystander;
-      if ((*roles_)[entry.id] == Role::keeper) {
-        spare += free_room(entry);
+      empty += tenancy.vacant ? 1 : 0;
+      (*roles_)[entry.id] = tenancy.role;
+      if (tenancy.role == Role::keeper) {
+        spare += tenancy.free;
         ++keepers;
       }
-      if (!is_under_used(entry)) continue;
+      if (!tenancy.under_used) continue;
       ++under_used;
       if (tenancy.pods == 0 || tenancy.expecting) continue;
       candidates.emplace_back(entry.id != current(), tenancy.pods, dominant_share(tenancy.total, entry), &entry);
@@ -152,12 +162,12 @@ class Consolidation final : public Evacuation {
       Tenancy& tenancy = tenancies_[entry->id];
       Role& role = (*roles_)[entry->id];
       Resources left = spare;
-      if (role == Role::keeper) left -= free_room(*entry);
+      if (role == Role::keeper) left -= tenancy.free;
       // The first is tried in any case, so that a hold says why nothing moves.
       if (!tenancy.total.fits_in(left) && !leavers_.empty()) continue;
       tenancy.rank = ++rank;
       // A pinned node is examined once, to leave a hold that tells when the pin has gone.
-      if (tenancy.pinned != true) mark(subject_of(entry->id), rank);
+      if (tenancy.pinned != true) mark(node_subject(entry->id), rank);
       if (!tenancy.pinned) tenancy.pinned = is_new && find_pin(*entry, planner);
       if (tenancy.pinned == true) continue;
       keepers -= role == Role::keeper ? 1 : 0;

@@ -18,7 +18,7 @@ void Evacuation::evacuate(NodeId node, double rank, Planner& planner) {
   script_.clear();
   if (waiting_.empty()) return;
   const auto [next_rank, next] = waiting_.extract(waiting_.begin()).value();
-  mark(subject_of(next), next_rank);
+  mark(node_subject(next), next_rank);
 }
 
 bool Evacuation::step(const NodeEntry& entry, Planner& planner) {

@@ -13,9 +13,6 @@ class Evacuation : public Strategy {
   explicit Evacuation(const StrategyContext& context) : Strategy(context, MoveKind::balance) {}
 
  protected:
-  static Uid subject_of(NodeId node) { return {2, node}; }
-  static NodeId node_of(Uid subject) { return static_cast<NodeId>(subject.low); }
-
   /// Takes the next step on the node, now or when it is its turn. Lower ranks have their turn first.
   void evacuate(NodeId node, double rank, Planner& planner);
   /// The node that is being emptied.

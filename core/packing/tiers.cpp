@@ -19,11 +19,11 @@ class Tiers final : public Evacuation {
   void node_changed(const NodeEntry& entry, const Node* before) override {
     if (!alters_packing(entry, before)) return;
     consider(entry);
-    mark_if_open(subject_of(entry.id));
+    mark_if_open(node_subject(entry.id));
   }
 
   void examine(Uid subject, Planner& planner) override {
-    const NodeEntry& entry = cluster().node(node_of(subject));
+    const NodeEntry& entry = cluster().node(subject_node(subject));
     if (args_.drain) return evacuate(entry.id, rank_of(entry), planner);
     std::vector<PodPtr> pods = pickable_pods(entry);
     std::ranges::sort(pods, {}, [](const PodPtr& pod) {
@@ -60,7 +60,7 @@ class Tiers final : public Evacuation {
   }
 
   void consider(const NodeEntry& entry) {
-    if (is_in_source_tier(entry)) mark(subject_of(entry.id), rank_of(entry));
+    if (is_in_source_tier(entry)) mark(node_subject(entry.id), rank_of(entry));
   }
 
   std::vector<PodPtr> pickable_pods(const NodeEntry& entry) const {

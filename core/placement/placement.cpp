@@ -6,6 +6,7 @@
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
+#include "core/base/hash.hpp"
 #include "core/placement/rules/rules.hpp"
 #include "core/placement/sampling.hpp"
 
@@ -56,10 +57,27 @@ const SchedulerProfile* Placement::profile_for(const PodSpec& spec) const {
 }
 
 Forecast Placement::forecast(const Pod& pod, const Assumptions& assumptions) {
+  return forecast_among(tables_->nodes().order().walk(), pod, assumptions);
+}
+
+Forecast Placement::guess(const Pod& pod, const Assumptions& assumptions) {
+  const std::span<const NodeId> walk = tables_->nodes().order().walk();
+  const SchedulerProfile* profile = profile_for(*pod.spec);
+  const std::size_t sample = placing::sample_size(walk.size(), profile ? profile->percentage_of_nodes_to_score : 0);
+  if (sample < walk.size()) {
+    const std::size_t runs = (walk.size() + sample - 1) / sample;
+    const std::size_t first = std::min(mix(pod.uid.high, pod.uid.low) % runs * sample, walk.size() - sample);
+    Forecast found = forecast_among(walk.subspan(first, sample), pod, assumptions);
+    if (!found.landings.empty()) return found;
+  }
+  return forecast(pod, assumptions);
+}
+
+Forecast Placement::forecast_among(std::span<const NodeId> nodes, const Pod& pod, const Assumptions& assumptions) {
   using namespace placing;
   Question question(*tables_, pod, assumptions);
   NodeOrder& order = question.nodes.order();
-  Sieve sieve(order.walk(), nullptr);
+  Sieve sieve(nodes, nullptr);
   const SchedulerProfile* profile = profile_for(*pod.spec);
   if (const auto judged = run_filters(question, sieve); !judged)
     return {.scored = profile != nullptr, .doubt = judged.error()};
@@ -75,8 +93,8 @@ Forecast Placement::forecast(const Pod& pod, const Assumptions& assumptions) {
   ScoreSheet sheet{.nodes = sieve.left(), .sample = forecast.fitting};
   if (profile) {
     sheet.sample = std::min(sheet.sample, sample_size(order.by_name().size(), profile->percentage_of_nodes_to_score));
-    for (const auto score : {score_taints, score_node_affinity, score_images, score_fit, score_balance, score_spread,
-                             score_pod_affinity}) {
+    for (const auto score :
+         {score_taints, score_node_affinity, score_images, score_resources, score_spread, score_pod_affinity}) {
       score(question, *profile, sheet);
     }
   }

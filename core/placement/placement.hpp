@@ -53,6 +53,9 @@ class Placement {
 
   /// `pod` is taken as unbound. If the cluster has a pod with its UID, that one is unbound too.
   Forecast forecast(const Pod& pod, const Assumptions& assumptions = {});
+  /// The same for just one run of nodes, which the pod's UID picks, unless none of them fits. So it names one place
+  /// where the pod may well land, at a tenth of the cost in a large cluster.
+  Forecast guess(const Pod& pod, const Assumptions& assumptions = {});
   /// The nodes that pass the filters, by rising id. Empty in case of doubt.
   std::vector<NodeId> fitting(const Pod& pod, const Assumptions& assumptions = {});
   /// Those of `nodes` that pass the filters, in the same order. Much cheaper than `fitting` if they are few.
@@ -64,6 +67,9 @@ class Placement {
   const SchedulerProfile* profile_for(const PodSpec& spec) const;
 
  private:
+  /// `nodes` are in the scheduler's order.
+  Forecast forecast_among(std::span<const NodeId> nodes, const Pod& pod, const Assumptions& assumptions);
+
   std::unique_ptr<placing::Tables> tables_;
   std::vector<SchedulerProfile> schedulers_;
 };

@@ -1,6 +1,11 @@
 #include "core/placement/sampling.hpp"
 
-#include <absl/container/inlined_vector.h>
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "core/base/number_set.hpp"
+#include "core/placement/runs.hpp"
 
 namespace trimtab::placing {
 namespace {
@@ -9,132 +14,87 @@ namespace {
 // fray the run. So part of the probability comes from samples drawn without any order.
 constexpr double unordered_share = 0.25;
 constexpr double negligible = 0.004;
-constexpr std::size_t blocks_in_sample = 8;
 
-/// Nodes with the same total score, had all been scored. Level 0 is the best; a level may be empty.
-struct Levels {
-  std::vector<std::uint32_t> of_position;
+/// The nodes that have a chance, by their total score had all been scored. Level 0 is the best.
+class Levels {
+ public:
+  explicit Levels(std::vector<Runs::Contender> given) : contenders(std::move(given)) {
+    for (const Runs::Contender& contender : contenders) {
+      const std::size_t level = of(contender.total);
+      if (level == totals_.size() || totals_[level] != contender.total) {
+        totals_.insert(totals_.begin() + static_cast<std::ptrdiff_t>(level), contender.total);
+        sizes.insert(sizes.begin() + static_cast<std::ptrdiff_t>(level), 0);
+      }
+      ++sizes[level];
+    }
+  }
+
+  std::size_t of(std::int64_t total) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(totals_, total, std::greater()) - totals_.begin());
+  }
+
+  std::vector<Runs::Contender> contenders;
   std::vector<std::uint32_t> sizes;
+
+ private:
+  std::vector<std::int64_t> totals_;
 };
 
-Levels rank(const ScoreSheet& sheet) {
-  constexpr std::int64_t widest_histogram = 4096;
-  std::vector<std::int64_t> totals = sheet.absolute;
-  for (const RelativeScore& score : sheet.relative) score.add_to(totals, 0, score.overall);
-  std::int64_t lowest = INT64_MAX;
-  std::int64_t highest = INT64_MIN;
-  for (const std::int64_t total : totals) {
-    lowest = std::min(lowest, total);
-    highest = std::max(highest, total);
-  }
-  if (highest - lowest > widest_histogram) {
-    std::vector<std::int64_t> distinct = totals;
-    std::ranges::sort(distinct);
-    distinct.erase(std::unique(distinct.begin(), distinct.end()), distinct.end());
-    for (std::int64_t& total : totals) total = std::ranges::lower_bound(distinct, total) - distinct.begin();
-    lowest = 0;
-    highest = std::ssize(distinct) - 1;
-  }
-  Levels levels{std::vector<std::uint32_t>(totals.size()),
-                std::vector<std::uint32_t>(static_cast<std::size_t>(highest - lowest + 1))};
-  std::uint32_t* level = levels.of_position.data();
-  for (const std::int64_t total : totals) ++levels.sizes[*level++ = static_cast<std::uint32_t>(highest - total)];
-  return levels;
+/// A sample drawn at random all but certainly holds one of this many nodes.
+std::size_t nodes_hard_to_miss(const ScoreSheet& sheet) {
+  const double share = static_cast<double>(sheet.sample) / static_cast<double>(sheet.nodes.size());
+  return static_cast<std::size_t>(std::log(negligible) / std::log1p(-share)) + 1;
 }
 
 // For each level, the chance that it holds the best node of a sample drawn at random.
-void add_unordered_chances(const Levels& levels, std::size_t sample, std::vector<double>& chances) {
-  std::size_t left = levels.of_position.size();
+void add_unordered_chances(const Levels& levels, const ScoreSheet& sheet, std::vector<double>& chances) {
+  std::size_t left = sheet.nodes.size();
   double unwon = 1;
   for (std::size_t level = 0; level < chances.size() && unwon > negligible; ++level) {
     const double before = unwon;
     for (std::uint32_t member = 0; member < levels.sizes[level] && unwon > 1e-9; ++member, --left) {
-      unwon *= 1 - std::min(1.0, static_cast<double>(sample) / static_cast<double>(left));
+      unwon *= 1 - std::min(1.0, static_cast<double>(sheet.sample) / static_cast<double>(left));
     }
     chances[level] += unordered_share * (before - unwon);
   }
 }
 
-/// Cuts the nodes that fit into blocks, and finds the winner of each run of blocks that is as long as a sample.
-class Runs {
- public:
-  Runs(const ScoreSheet& sheet, const Levels& levels) : sheet_(sheet), levels_(levels) {
-    const std::size_t nodes = sheet.nodes.size();
-    blocks_.resize((nodes * blocks_in_sample + sheet.sample / 2) / sheet.sample);
-    for (std::size_t index = 0; index < blocks_.size(); ++index) {
-      Block& block =
-          blocks_[index] = {.first = index * nodes / blocks_.size(), .end = (index + 1) * nodes / blocks_.size()};
-      block.best_level = std::ranges::min(std::span(levels.of_position).subspan(block.first, block.end - block.first));
-      for (const RelativeScore& score : sheet.relative) {
-        Extremes extremes;
-        for (std::size_t position = block.first; position < block.end; ++position)
-          extremes.include(score.raw[position]);
-        block.extremes.push_back(extremes);
-      }
-    }
-    for (const RelativeScore& score : sheet.relative) overall_.push_back(score.overall);
+// Nodes of one level share its chance equally: which of them a run holds hangs on details of order that we lack.
+std::vector<Landing> list_landings(const Levels& levels, std::vector<double> chances, const NodeOrder& order) {
+  std::vector<std::size_t> likely;
+  for (std::size_t level = 0; level < chances.size(); ++level) {
+    if (chances[level] == 0) continue;
+    chances[level] /= levels.sizes[level];
+    likely.push_back(level);
+  }
+  std::ranges::sort(likely, std::greater(), [&](std::size_t level) { return chances[level]; });
+
+  // Equally likely levels share one cursor into the list, so that their nodes come out by name.
+  std::vector<std::size_t> cursor_of(chances.size());
+  std::vector<std::size_t> cursors{0};
+  std::size_t listed = 0;
+  for (std::size_t index = 0; index < likely.size(); ++index) {
+    if (index == 0 || chances[likely[index]] != chances[likely[index - 1]]) cursors.push_back(listed);
+    cursor_of[likely[index]] = cursors.size() - 1;
+    listed += levels.sizes[likely[index]];
   }
 
-  void add_chances(const NodeOrder& order, std::vector<double>& chances) {
-    const std::size_t length = order.by_name().size();
-    // A walk that starts anywhere after the block before begins with this one, so gaps make a run more likely.
-    std::size_t previous = order.steps()[sheet_.nodes[blocks_.back().first]];
-    for (std::size_t start = 0; start < blocks_.size(); ++start) {
-      const std::size_t step = order.steps()[sheet_.nodes[blocks_[start].first]];
-      const std::size_t starts = (step + length - std::exchange(previous, step)) % length;
-      chances[winning_level(start)] +=
-          (1 - unordered_share) * static_cast<double>(starts) / static_cast<double>(length);
-    }
+  NumberSet ranks(order.by_name().size());
+  const auto level_of = std::make_unique_for_overwrite<std::uint32_t[]>(order.by_name().size());
+  for (const Runs::Contender& contender : levels.contenders) {
+    const std::size_t level = levels.of(contender.total);
+    if (cursor_of[level] == 0) continue;
+    const std::uint32_t rank = order.name_ranks()[contender.node];
+    ranks.insert(rank);
+    level_of[rank] = static_cast<std::uint32_t>(level);
   }
-
- private:
-  /// For each relative score.
-  using Context = absl::InlinedVector<Extremes, 4>;
-
-  struct Block {
-    std::size_t first = 0;
-    std::size_t end = 0;
-    std::uint32_t best_level = 0;
-    Context extremes;
-    /// The best total and its node's level in the last sample whose extremes were not the overall ones.
-    Context rescored_in;
-    std::pair<std::int64_t, std::uint32_t> rescored;
-  };
-
-  std::uint32_t winning_level(std::size_t start) {
-    const auto block_at = [&](std::size_t offset) -> Block& { return blocks_[(start + offset) % blocks_.size()]; };
-    Context context(overall_.size());
-    std::uint32_t best_level = UINT32_MAX;
-    for (std::size_t offset = 0; offset < blocks_in_sample; ++offset) {
-      const Block& block = block_at(offset);
-      best_level = std::min(best_level, block.best_level);
-      for (std::size_t score = 0; score < context.size(); ++score) context[score].include(block.extremes[score]);
-    }
-    if (context == overall_) return best_level;
-    std::pair<std::int64_t, std::uint32_t> best{INT64_MIN, 0};
-    for (std::size_t offset = 0; offset < blocks_in_sample; ++offset) {
-      Block& block = block_at(offset);
-      if (block.rescored_in != context) rescore(block, context);
-      if (block.rescored.first > best.first) best = block.rescored;
-    }
-    return best.second;
-  }
-
-  void rescore(Block& block, const Context& context) {
-    totals_.assign(sheet_.absolute.data() + block.first, sheet_.absolute.data() + block.end);
-    for (std::size_t score = 0; score < context.size(); ++score)
-      sheet_.relative[score].add_to(totals_, block.first, context[score]);
-    const auto winner = std::ranges::max_element(totals_);
-    block.rescored = {*winner, levels_.of_position[block.first + static_cast<std::size_t>(winner - totals_.begin())]};
-    block.rescored_in = context;
-  }
-
-  const ScoreSheet& sheet_;
-  const Levels& levels_;
-  std::vector<Block> blocks_;
-  Context overall_;
-  std::vector<std::int64_t> totals_;
-};
+  std::vector<Landing> landings(listed);
+  ranks.for_each([&](std::uint32_t rank) {
+    const std::uint32_t level = level_of[rank];
+    landings[cursors[cursor_of[level]]++] = {order.by_name()[rank], chances[level], level == 0};
+  });
+  return landings;
+}
 
 }  // namespace
 
@@ -146,45 +106,18 @@ std::size_t sample_size(std::size_t nodes, std::int32_t percentage) {
 }
 
 std::vector<Landing> likely_landings(const ScoreSheet& sheet, const NodeOrder& order) {
-  const Levels levels = rank(sheet);
+  Runs runs(sheet);
+  if (sheet.sample == sheet.nodes.size()) return list_landings(Levels(runs.contenders(runs.reached_by(1))), {1}, order);
+
+  const std::vector<Runs::Winner> winners = runs.winners(order);
+  const std::int64_t least = std::ranges::min(winners, {}, &Runs::Winner::total).total;
+  const Levels levels(runs.contenders(std::min(least, runs.reached_by(nodes_hard_to_miss(sheet)))));
   std::vector<double> chances(levels.sizes.size());
-  if (sheet.sample == sheet.nodes.size()) {
-    chances[0] = 1;
-  } else {
-    add_unordered_chances(levels, sheet.sample, chances);
-    Runs(sheet, levels).add_chances(order, chances);
-  }
-
-  // Nodes of one level share its chance equally: which of them a run holds hangs on details of order that we lack.
-  std::vector<std::uint32_t> likely;
-  for (std::uint32_t level = 0; level < chances.size(); ++level) {
-    if (chances[level] == 0) continue;
-    chances[level] /= levels.sizes[level];
-    likely.push_back(level);
-  }
-  std::ranges::sort(likely, std::greater(), [&](std::uint32_t level) { return chances[level]; });
-  // Equally likely levels share one cursor into the list, so that their nodes come out by name.
-  std::vector<std::uint32_t> cursor_of(chances.size());
-  std::vector<std::size_t> cursors{0};
-  std::size_t listed = 0;
-  for (std::size_t index = 0; index < likely.size(); ++index) {
-    if (index == 0 || chances[likely[index]] != chances[likely[index - 1]]) cursors.push_back(listed);
-    cursor_of[likely[index]] = static_cast<std::uint32_t>(cursors.size() - 1);
-    listed += levels.sizes[likely[index]];
-  }
-
-  constexpr std::uint32_t unlisted = UINT32_MAX;
-  std::vector<std::uint32_t> level_of(order.steps().size(), unlisted);
-  for (std::size_t position = 0; position < sheet.nodes.size(); ++position) {
-    const std::uint32_t level = levels.of_position[position];
-    if (cursor_of[level] != 0) level_of[sheet.nodes[position]] = level;
-  }
-  std::vector<Landing> landings(listed);
-  for (const NodeId node : order.by_name()) {
-    const std::uint32_t level = level_of[node];
-    if (level != unlisted) landings[cursors[cursor_of[level]]++] = {node, chances[level], level == 0};
-  }
-  return landings;
+  add_unordered_chances(levels, sheet, chances);
+  const auto starts = static_cast<double>(order.by_name().size());
+  for (const Runs::Winner& winner : winners)
+    chances[levels.of(winner.total)] += (1 - unordered_share) * static_cast<double>(winner.starts) / starts;
+  return list_landings(levels, std::move(chances), order);
 }
 
 }  // namespace trimtab::placing

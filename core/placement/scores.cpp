@@ -22,23 +22,8 @@ std::int64_t scaled(Scale scale, std::int64_t raw, std::int64_t lowest, std::int
 
 }  // namespace
 
-void RelativeScore::add_to(std::span<std::int64_t> totals, std::size_t first, Extremes extremes) const {
-  const auto score = [&](std::int64_t value) {
-    return weight * scaled(scale, value, extremes.lowest, extremes.highest);
-  };
-  const std::int32_t* next = raw.data() + first;
-  const std::int64_t values = std::int64_t{extremes.highest} - extremes.lowest + 1;
-  if (values <= 0 || values > std::ssize(totals) / 2) {
-    for (std::int64_t& total : totals) total += score(*next++);
-    return;
-  }
-  std::vector<std::int64_t> table(static_cast<std::size_t>(values));
-  for (std::size_t index = 0; index < table.size(); ++index)
-    table[index] = score(extremes.lowest + static_cast<std::int64_t>(index));
-  for (std::int64_t& total : totals) {
-    const std::int32_t value = *next++;
-    total += value == unscored ? 0 : table[static_cast<std::size_t>(value - extremes.lowest)];
-  }
+std::int64_t RelativeScore::weighted(std::size_t position, Extremes extremes) const {
+  return weight * scaled(scale, raw[position], extremes.lowest, extremes.highest);
 }
 
 }  // namespace trimtab::placing

@@ -49,8 +49,8 @@ struct RelativeScore {
   std::vector<std::int32_t> raw;
   Extremes overall;
 
-  /// Adds to `totals` the weighted scores of the nodes from position `first` on, in a sample with these extremes.
-  void add_to(std::span<std::int64_t> totals, std::size_t first, Extremes extremes) const;
+  /// The score of the node at this position, in a sample with these extremes.
+  std::int64_t weighted(std::size_t position, Extremes extremes) const;
 };
 
 /// The scores of the nodes that fit, each by its position in `nodes`.

@@ -1,7 +1,10 @@
 #include "core/planner/landing_finder.hpp"
 
+#include <ranges>
+
 #include <fmt/core.h>
 
+#include "core/base/number_set.hpp"
 #include "core/cluster/trial.hpp"
 #include "core/moves/surge.hpp"
 
@@ -146,14 +149,16 @@ bool LandingFinder::accept(const Forecast& forecast, Verdicts& verdicts, MoveRec
   double tops = 0;
   double tops_helping = 0;
   const Landing* best = nullptr;
-  std::vector<NodeId> helpful;
+  NumberSet likely(cluster_.nodes().size());
+  NumberSet helpful(cluster_.nodes().size());
   for (const Landing& landing : forecast.landings) {
     const Verdict verdict = verdicts.of(landing.node);
+    likely.insert(landing.node);
     total += landing.probability;
     tops += landing.top ? 1 : 0;
     if (verdict == Verdict::worse) harms += landing.probability;
     if (verdict < Verdict::acceptable) continue;
-    helpful.push_back(landing.node);
+    helpful.insert(landing.node);
     helps += landing.probability;
     tops_helping += landing.top ? 1 : 0;
     if (verdict == Verdict::better && !best) best = &landing;
@@ -165,13 +170,10 @@ bool LandingFinder::accept(const Forecast& forecast, Verdicts& verdicts, MoveRec
   Move& move = record.move;
   move.to = cluster_.node(best->node).name;
   move.confidence = helps / total;
-  for (const Landing& landing : forecast.landings) {
-    record.likely.push_back(landing.node);
-    if (move.likely.size() < most_named_landings) move.likely.push_back(cluster_.node(landing.node).name);
-  }
-  record.helpful = std::move(helpful);
-  std::ranges::sort(record.likely);
-  std::ranges::sort(record.helpful);
+  for (const Landing& landing : forecast.landings | std::views::take(most_named_landings))
+    move.likely.push_back(cluster_.node(landing.node).name);
+  record.likely = likely.sorted();
+  record.helpful = helpful.sorted();
   return true;
 }
 

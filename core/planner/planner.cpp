@@ -14,6 +14,7 @@ constexpr std::size_t replicas_tried = 16;
 // In a large cluster, neither is a node all of whose pods fail alike: its tries may cost this many nodes to score.
 constexpr std::size_t nodes_scored_in_vain = 15'000;
 constexpr std::size_t least_neighbours_tried = 3;
+constexpr std::size_t least_of_a_sort_tried = 8;
 
 /// Whether the pod may use the same nodes as `other`, and is not much smaller.
 bool is_no_easier_to_place(const Pod& pod, const Pod& other) {
@@ -52,13 +53,19 @@ Answer Planner::offer(Proposal proposal) {
   request.job = proposal.job;
   if (const auto blocked = tools_.gates.check(*pod, request, now_)) return refuse(*pod, *blocked);
   if (const Obstacle* known = known_failure(*pod)) return refuse(*pod, *known);
+  if (proposal.sort && tools_.futility.spares(proposal.sort, tries(least_of_a_sort_tried))) {
+    return refuse(*pod,
+                  {HoldReason::no_better_landing, "similar pods of other nodes would land no better", {topics::room}});
+  }
 
   auto record = std::make_unique<MoveRecord>(tools_.gates.describe(pod, request, now_));
   if (request.kind != MoveKind::clean_up) {
     ++landings_sought_;
     auto found = tools_.landings.find(proposal, strategy_, *record, now_);
     if (found) found = tools_.landings.check_rivals(*record, now_);
+    if (found) tools_.futility.succeeded(proposal.sort);
     if (!found) {
+      if (proposal.sort && found.error().reason == HoldReason::no_better_landing) tools_.futility.failed(proposal.sort);
       failures_.push_back({pod, found.error()});
       return refuse(*pod, found.error());
     }
@@ -83,11 +90,14 @@ std::expected<NodeId, Obstacle> Planner::rehearse(Trial& trial, const Proposal& 
   return tools_.cluster.find_node(record.move.to)->id;
 }
 
+std::size_t Planner::tries(std::size_t least) const {
+  return std::max(least, nodes_scored_in_vain / tools_.cluster.node_count());
+}
+
 const Obstacle* Planner::known_failure(const Pod& pod) const {
   std::size_t alike = 0;
   std::size_t neighbours = 0;
-  const std::size_t neighbours_tried =
-      std::max(least_neighbours_tried, nodes_scored_in_vain / tools_.cluster.node_count());
+  const std::size_t neighbours_tried = tries(least_neighbours_tried);
   for (const Failure& failure : failures_) {
     const Pod& other = *failure.pod;
     const bool lands_no_better =

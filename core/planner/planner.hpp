@@ -33,6 +33,7 @@ class Planner {
     Gates& gates;
     LandingFinder& landings;
     const History& history;
+    Futility& futility;
     /// Null unless pods may be patched.
     Outbox* pod_writer = nullptr;
   };
@@ -78,6 +79,8 @@ class Planner {
     Obstacle obstacle;
   };
 
+  /// How many failures of similar pods are enough, given `least`. In a small cluster, trying them all is cheap.
+  std::size_t tries(std::size_t least) const;
   const Obstacle* known_failure(const Pod& pod) const;
   Answer refuse(const Pod& pod, const Obstacle& obstacle);
 

@@ -32,6 +32,8 @@ struct Proposal {
   std::optional<std::uint32_t> node_limit;
   /// The job that asks for the move, if one does.
   const MigrationJob* job = nullptr;
+  /// Set if pods of other nodes and workloads with the same value may be expected to land alike.
+  Uid sort;
 };
 
 /// Everything here outlives the strategy.
@@ -99,6 +101,10 @@ class Strategy : public ClusterObserver {
   Symbol name_;
   std::uint32_t queue_;
 };
+
+/// A node's slot as a subject.
+inline Uid node_subject(NodeId id) { return {1, id}; }
+inline NodeId subject_node(Uid subject) { return static_cast<NodeId>(subject.low); }
 
 /// Whether a change to a pod alters anything that placement or a count of pods reads.
 bool alters_placement(const Pod* before, const Pod* after);

@@ -67,7 +67,7 @@ class Booker final : public PodListProcessor, private ClusterObserver {
   enum class Verdict : std::uint8_t { booked, no_room, doubtful };
 
   Verdict book(Placement& placement, const PodPtr& pod) {
-    const Forecast forecast = placement.forecast(*pod, {.predecessor = original_of(cluster_, *pod)});
+    const Forecast forecast = placement.guess(*pod, {.predecessor = original_of(cluster_, *pod)});
     if (forecast.landings.empty()) return forecast.doubt ? Verdict::doubtful : Verdict::no_room;
     // A node that is being deleted may lack a taint, but what lands there has to move again.
     const auto lasting = std::ranges::find_if(forecast.landings, [&](const Landing& landing) {

@@ -48,9 +48,20 @@ Waitlist::Cohort& Waitlist::add(const PodPtr& pod) {
   cohort.pods.insert(pod);
   members_[pod->uid] = pod;
   all_.insert(&cohort);
-  if (is_sociable(*pod->spec)) sociable_.insert(&cohort);
+  if (is_sociable(*pod->spec) && sociable_.insert(&cohort).second) note_interests(cohort, *pod);
   if (!pod->claims->empty()) with_claims_.insert(&cohort);
   return cohort;
+}
+
+void Waitlist::note_interests(Cohort& cohort, const Pod& pod) {
+  cohort.id = {0, ++last_id_};
+  by_id_[cohort.id] = &cohort;
+  for (const auto* terms : {&pod.spec->affinity, &pod.spec->anti_affinity}) {
+    for (const PodTerm& term : *terms) interests_.add(cohort.id, pod.ns, term);
+  }
+  for (const SpreadConstraint& constraint : pod.spec->spread) {
+    if (constraint.hard && constraint.selector) interests_.add(cohort.id, pod.ns, *constraint.selector);
+  }
 }
 
 void Waitlist::remove(Uid uid) {
@@ -60,11 +71,15 @@ void Waitlist::remove(Uid uid) {
   found->second.pods.erase(member.mapped());
   if (!found->second.pods.empty()) return;
   for (Cohorts* list : {&all_, &sociable_, &with_claims_, &stirred_}) list->erase(&found->second);
+  interests_.remove(found->second.id);
+  by_id_.erase(found->second.id);
   cohorts_.erase(found);
 }
 
 void Waitlist::clear() {
   for (Cohorts* list : {&all_, &sociable_, &with_claims_, &stirred_}) list->clear();
+  interests_ = {};
+  by_id_.clear();
   cohorts_.clear();
   members_.clear();
   freed_.clear();
@@ -103,7 +118,9 @@ void Waitlist::stir(const Cohorts& cohorts, absl::FunctionRef<bool(const Pod&)> 
 }
 
 void Waitlist::note_neighbour(const Pod& neighbour, bool left) {
-  stir(sociable_, [&](const Pod& pod) {
+  Cohorts interested;
+  interests_.for_each(neighbour, [&](Uid id) { interested.insert(by_id_.at(id)); });
+  stir(interested, [&](const Pod& pod) {
     const auto counts_it = [&](const SpreadConstraint& constraint) {
       return constraint.hard && pod.ns == neighbour.ns && constraint.selector &&
              constraint.selector->matches(*neighbour.labels);

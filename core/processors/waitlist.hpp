@@ -4,6 +4,7 @@
 
 #include <absl/container/node_hash_map.h>
 
+#include "core/cluster/selector_index.hpp"
 #include "core/processors/pod_list_processor.hpp"
 
 namespace trimtab {
@@ -21,6 +22,7 @@ class Waitlist final : public ClusterObserver {
     std::set<PodPtr, QueueOrder> pods;
     /// They cannot be judged, which is not the same as fitting nowhere.
     bool doubtful = false;
+    Uid id;
   };
 
   explicit Waitlist(const Cluster& cluster) : cluster_(cluster) {}
@@ -46,6 +48,7 @@ class Waitlist final : public ClusterObserver {
 
   static Likeness likeness_of(const Pod& pod) { return {pod.ns, pod.spec, pod.labels, pod.claims}; }
   void stir(const Cohorts& cohorts, absl::FunctionRef<bool(const Pod&)> is_affected);
+  void note_interests(Cohort& cohort, const Pod& pod);
   void note_neighbour(const Pod& neighbour, bool left);
 
   const Cluster& cluster_;
@@ -55,6 +58,10 @@ class Waitlist final : public ClusterObserver {
   /// Those whose fit on one node depends on the pods of others, and those with claims.
   Cohorts sociable_;
   Cohorts with_claims_;
+  /// The sociable ones, by the pods that they look at.
+  SelectorIndex interests_;
+  absl::flat_hash_map<Uid, const Cohort*> by_id_;
+  std::uint64_t last_id_ = 0;
   /// Nodes that may have more room, and cohorts that may fit anywhere.
   absl::flat_hash_set<NodeId> freed_;
   Cohorts stirred_;

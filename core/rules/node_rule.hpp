@@ -19,6 +19,8 @@ class NodeRule {
   virtual Time due(const Pod& pod, const Node& node) const = 0;
   /// Asked only of a pod that is due.
   virtual std::string reason(const Pod& pod, const Node& node) const = 0;
+  /// Whether the scheduler's filters already keep a pod off every node where the rule would apply to it.
+  virtual bool is_filtered() const { return false; }
   /// Until when the cause may yet clear by itself.
   virtual Time lasts_at(const Pod& /*pod*/, const Node& /*node*/) const { return {}; }
   /// Among pods of one priority, lower ranks go first. Less than 2^32 in size.

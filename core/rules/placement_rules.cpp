@@ -13,6 +13,8 @@ class TaintRule final : public NodeRule {
 
   MoveKind kind() const override { return MoveKind::violation; }
   Time due(const Pod& pod, const Node& node) const override { return violated(pod, node) ? Time{} : never; }
+  bool is_filtered() const override { return !args_.include_prefer_no_schedule; }
+
   Time lasts_at(const Pod& pod, const Node& node) const override { return lasts_at(*violated(pod, node)); }
   std::string reason(const Pod& pod, const Node& node) const override {
     return "it does not tolerate the taint " + violated(pod, node)->str();
@@ -50,6 +52,8 @@ class TaintRule final : public NodeRule {
 class RequiredAffinityRule final : public NodeRule {
  public:
   MoveKind kind() const override { return MoveKind::violation; }
+  bool is_filtered() const override { return true; }
+
   Time due(const Pod& pod, const Node& node) const override {
     return !pod.finished() && pod.spec->required_nodes && !pod.spec->selects(node) ? Time{} : never;
   }

@@ -46,13 +46,18 @@ class Duplicates final : public WorkloadStrategy {
 
   Objection objection(const Pod& victim, Time /*now*/) override {
     if (!victim.controller() || !config().scope.admits(victim)) return {};
-    const auto family = cluster().family(workload_key(victim));
-    const auto twins =
-        std::ranges::count_if(family, [&](const Pod* pod) { return counts(*pod) && are_twins(victim, *pod); });
-    const std::size_t bearable = std::max(even_share(victim, static_cast<std::size_t>(twins)),
-                                          twins_on(*cluster().find_node(victim.node), victim));
-    return
-        [this, &victim, bearable](const NodeEntry& node) { return twins_on(node, victim) >= bearable && covers(node); };
+    absl::flat_hash_map<Symbol, std::size_t> by_node;
+    std::size_t twins = 0;
+    for (const Pod* pod : cluster().family(workload_key(victim))) {
+      if (!pod->active() || !are_twins(victim, *pod)) continue;
+      ++by_node[pod->node];
+      twins += counts(*pod) ? 1U : 0U;
+    }
+    const std::size_t bearable = std::max(even_share(victim, twins), by_node[victim.node]);
+    return [this, by_node = std::move(by_node), bearable](const NodeEntry& node) {
+      const std::size_t* there = find_in(by_node, node.name);
+      return (there ? *there : 0) >= bearable && covers(node);
+    };
   }
 
  private:

@@ -42,19 +42,19 @@ void RuleStrategy::examine(Uid subject, Planner& planner) {
         *pod, {.reason = HoldReason::waiting, .detail = reason + ", which usually clears by itself", .until = lasts});
   }
   Judge judge;
-  if (Objection objects = objection(*pod, planner.now())) {
-    judge = [objects = std::move(objects)](const NodeEntry& node) {
-      return objects(node) ? Verdict::same : Verdict::better;
-    };
+  if (kind() == MoveKind::violation) {
+    judge = [this, pod](const NodeEntry& node) { return applies_on(node, *pod) ? Verdict::same : Verdict::better; };
   }
   planner.offer({.pod = pod, .reason = std::move(reason), .judge = std::move(judge)});
 }
 
 Objection RuleStrategy::objection(const Pod& victim, Time /*now*/) {
-  if (kind() != MoveKind::violation || !config().scope.admits(victim)) return {};
-  return [this, pod = cluster().real_pod(victim.uid)](const NodeEntry& node) {
-    return rule_->due(*pod, *node.node) != never && covers(node);
-  };
+  if (kind() != MoveKind::violation || rule_->is_filtered() || !config().scope.admits(victim)) return {};
+  return [this, pod = cluster().real_pod(victim.uid)](const NodeEntry& node) { return applies_on(node, *pod); };
+}
+
+bool RuleStrategy::applies_on(const NodeEntry& node, const Pod& pod) const {
+  return rule_->due(pod, *node.node) != never && covers(node);
 }
 
 }  // namespace trimtab

@@ -19,6 +19,7 @@ class RuleStrategy final : public Strategy {
 
  private:
   void reconsider(const NodeEntry& entry);
+  bool applies_on(const NodeEntry& node, const Pod& pod) const;
 
   std::unique_ptr<NodeRule> rule_;
 };

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/cluster/selector_index.hpp"
 #include "core/planner/planner.hpp"
-#include "core/strategies/selector_index.hpp"
 
 namespace trimtab {
 

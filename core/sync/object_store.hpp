@@ -25,15 +25,6 @@ class ObjectStore {
   std::vector<Change> contents_of(const Symbol& node) const;
 
  private:
-  struct ByUid {
-    using is_transparent = void;
-
-    static Uid key(const Uid& uid) { return uid; }
-    static Uid key(const Object& object) { return uid_of(object); }
-    std::size_t operator()(const auto& value) const { return absl::Hash<Uid>{}(key(value)); }
-    bool operator()(const auto& left, const auto& right) const { return key(left) == key(right); }
-  };
-
   /// Returns whether it is news.
   bool absorb(Change& change);
   template <class Predicate>

@@ -57,7 +57,6 @@ void World::start(Policy policy) {
     truth_.set_sight(entry.kind, hidden ? Sight::hidden : Sight::current);
     balancer().set_sight(entry.kind, truth_.sight(entry.kind), now);
   }
-  for (const Kind kind : {Kind::migration_jobs, Kind::reservations}) balancer().set_sight(kind, Sight::hidden, now);
   balancer().lead(memory, rights, now);
 }
 

@@ -2,7 +2,6 @@
 
 #include <charconv>
 
-#include <absl/hash/hash.h>
 #include <fmt/core.h>
 
 namespace trimtab::wire {
@@ -17,9 +16,12 @@ Symbol Reading::symbol(std::string_view text) {
   if (text.empty()) return {};
   if (text.size() > longest_recent_symbol) return Symbol(text);
   if (recent_.empty()) recent_.resize(recent_symbols);
-  Symbol& slot = recent_[absl::HashOf(absl::string_view(text.data(), text.size())) % recent_symbols];
-  if (slot != text) slot = Symbol(text);
-  return slot;
+  const std::size_t hash = Symbol::hash_of(text);
+  Recent& slot = recent_[hash % recent_symbols];
+  if (slot.hash == hash && slot.symbol == text) return slot.symbol;
+  Symbol symbol(text, hash);
+  if (std::exchange(slot.rival, hash) == hash) slot = {symbol, hash};
+  return symbol;
 }
 
 void Reading::reject(std::string_view field, std::string_view cause) {

@@ -26,7 +26,14 @@ class Reading {
   bool has_problem() const { return !problem_.empty(); }
 
  private:
-  std::vector<Symbol> recent_;
+  struct Recent {
+    Symbol symbol;
+    std::size_t hash = 0;
+    /// The last other text that fell here. It takes the place only if it comes again.
+    std::size_t rival = 0;
+  };
+
+  std::vector<Recent> recent_;
   std::string problem_;
 };
 

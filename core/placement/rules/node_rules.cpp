@@ -22,12 +22,10 @@ Symbol with_tag(const Symbol& image) {
 void filter_nodes(Question& question, Sieve& sieve) {
   static const Symbol cordoned("node(s) were unschedulable");
   static const Symbol unselected("node(s) didn't match Pod's node affinity/selector");
-  sieve.keep(
-      [&](NodeId node) {
-        const TaintVerdict& verdict = question.taints(node);
-        return !verdict.cordoned && verdict.barred.empty();
-      },
-      [&](NodeId node) { return question.taints(node).cordoned ? cordoned : question.taints(node).barred; });
+  if (question.nodes.taints().value_count() > 0) {
+    sieve.keep([&](NodeId node) { return question.taints(node).admits; },
+               [&](NodeId node) { return question.taints(node).cordoned ? cordoned : question.taints(node).barred; });
+  }
   if (!question.selects_all()) sieve.keep([&](NodeId node) { return question.selects(node); }, unselected);
 }
 

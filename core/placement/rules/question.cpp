@@ -60,6 +60,7 @@ TaintVerdict Question::judge(const Node& node) const {
   if (const Taint* taint = spec.barring_taint(node)) {
     verdict.barred = Symbol("node(s) had untolerated taint {" + taint->key.str() + ": " + taint->value.str() + "}");
   }
+  verdict.admits = !verdict.cordoned && verdict.barred.empty();
   for (const Taint& taint : node.taints) {
     if (taint.effect != TaintEffect::prefer_no_schedule || tolerates(spec.tolerations, taint)) continue;
     if (taint.key == keys::steering_taint) {

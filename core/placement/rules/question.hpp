@@ -29,6 +29,8 @@ class NodeMatcher {
 /// What the taints and cordon of a node mean to the pod.
 struct TaintVerdict {
   bool known = false;
+  /// Neither cordoned nor barred.
+  bool admits = false;
   bool cordoned = false;
   bool steered = false;
   /// `PreferNoSchedule` taints that it does not tolerate, apart from the steering taint.
@@ -90,21 +92,23 @@ class Sieve {
   /// `why` is a reason, or gives the reason for a node.
   template <class Passes, class Why>
   void keep(Passes passes, const Why& why) {
-    const auto first = std::find_if_not(left_.begin(), left_.end(), passes);
-    auto kept = first;
-    for (const NodeId node : std::span(first, left_.end())) {
-      const bool passed = passes(node);
-      *kept = node;
-      kept += passed ? 1 : 0;
-      if (!reasons_ || passed) continue;
+    for (const NodeId node : reasons_ ? std::span(left_) : std::span<NodeId>()) {
+      if (passes(node)) continue;
       if constexpr (std::is_same_v<Why, Symbol>) {
         (*reasons_)[node] = why;
       } else {
         (*reasons_)[node] = why(node);
       }
     }
-    left_.erase(kept, left_.end());
+    // Without a branch, since which nodes pass cannot be foreseen.
+    NodeId* kept = left_.data();
+    for (const NodeId node : left_) {
+      *kept = node;
+      kept += static_cast<std::ptrdiff_t>(passes(node));
+    }
+    left_.resize(static_cast<std::size_t>(kept - left_.data()));
   }
+
   void drop_all(const std::string& why) {
     keep([](NodeId) { return false; }, Symbol(why));
   }

@@ -6,9 +6,8 @@
 namespace trimtab::placing {
 namespace {
 
-/// One resource as a filter or score sees it.
+/// One resource as a score sees it.
 struct Demand {
-  const Symbol* name;
   std::int64_t amount;
   const std::int64_t* allocatable;
   const std::int64_t* requested;
@@ -24,7 +23,7 @@ using Demands = absl::InlinedVector<Demand, 4>;
 
 Demand demand_for(NodeTable& nodes, const Symbol& resource, std::int64_t amount) {
   const Ledger& ledger = nodes.ledger(resource);
-  return {&resource, amount, ledger.allocatable.data(), ledger.requested.data()};
+  return {amount, ledger.allocatable.data(), ledger.requested.data()};
 }
 
 // Scores leave out the pod count, and extended resources that the pod does not ask for.
@@ -69,6 +68,10 @@ std::int64_t ratio_score(const SchedulerProfile& profile, const Demands& demands
 }
 
 double share_deviation(const Demands& demands, NodeId node) {
+  if (demands.size() == 2) {
+    const bool both = demands[0].allocatable[node] > 0 && demands[1].allocatable[node] > 0;
+    return both ? std::abs(demands[0].share(node) - demands[1].share(node)) / 2 : 0;
+  }
   absl::InlinedVector<double, 4> shares;
   double sum = 0;
   for (const Demand& demand : demands) {
@@ -82,13 +85,37 @@ double share_deviation(const Demands& demands, NodeId node) {
   return std::sqrt(squares / count);
 }
 
+std::int64_t fit_score(const SchedulerProfile& profile, const Demands& demands, NodeId node) {
+  if (profile.fit == SchedulerProfile::Fit::requested_to_capacity_ratio) return ratio_score(profile, demands, node);
+  const bool packs = profile.fit == SchedulerProfile::Fit::most_allocated;
+  std::int64_t sum = 0;
+  std::int64_t weights = 0;
+  for (const Demand& demand : demands) {
+    const std::int64_t whole = demand.allocatable[node];
+    if (whole <= 0) continue;
+    sum += demand.weight * percent(packs ? demand.used(node) : whole - demand.used(node), whole);
+    weights += demand.weight;
+  }
+  // The default weights need no division.
+  return weights == 2 ? sum / 2 : sum / std::max<std::int64_t>(weights, 1);
+}
+
+/// What a filter asks of one resource.
+struct Need {
+  const Symbol* name;
+  std::int64_t amount;
+  const std::int64_t* free;
+
+  bool is_met(NodeId node) const { return amount <= free[node]; }
+};
+
 }  // namespace
 
 void filter_resources(Question& question, Sieve& sieve) {
   const Resources& requests = question.spec.footprint.requests;
-  Demands demands{demand_for(question.nodes, keys::pods, requests.pods)};
+  absl::InlinedVector<Need, 6> needs{{&keys::pods, requests.pods, question.nodes.ledger(keys::pods).free.data()}};
   const auto ask = [&](const Symbol& name, std::int64_t amount) {
-    if (amount > 0) demands.push_back(demand_for(question.nodes, name, amount));
+    if (amount > 0) needs.push_back({&name, amount, question.nodes.ledger(name).free.data()});
   };
   ask(keys::cpu, requests.cpu);
   ask(keys::memory, requests.memory);
@@ -96,73 +123,55 @@ void filter_resources(Question& question, Sieve& sieve) {
   for (const auto& [name, amount] : requests.extended) ask(name, amount);
 
   std::vector<std::vector<std::int64_t>> with_nominees;
-  for (Demand& demand : question.nominees.empty() ? std::span<Demand>() : std::span(demands)) {
-    auto& requested = with_nominees.emplace_back(demand.requested, demand.requested + question.nodes.size());
+  for (Need& need : question.nominees.empty() ? std::span<Need>() : std::span(needs)) {
+    auto& free = with_nominees.emplace_back(need.free, need.free + question.nodes.size());
     for (const auto& [node, nominee] : question.nominees) {
-      const std::int64_t more = nominee->footprint().requests.get(*demand.name);
-      if (__builtin_add_overflow(requested[node], more, &requested[node])) requested[node] = INT64_MAX;
+      if (free[node] >= 0) free[node] -= nominee->footprint().requests.get(*need.name);
     }
-    demand.requested = requested.data();
+    need.free = free.data();
   }
 
   std::string text;
   Symbol last;
   const auto shortages = [&](NodeId node) {
     text.clear();
-    for (const Demand& demand : demands) {
-      if (demand.fits(node)) continue;
+    for (const Need& need : needs) {
+      if (need.is_met(node)) continue;
       if (!text.empty()) text += reason_separator;
-      if (*demand.name == keys::pods) {
+      if (*need.name == keys::pods) {
         text += "Too many pods";
       } else {
-        text.append("Insufficient ").append(demand.name->str());
+        text.append("Insufficient ").append(need.name->str());
       }
     }
     if (last != text) last = Symbol(text);
     return last;
   };
-  // One pass for each resource is the fastest way, and an earlier one has already named all that a node lacks.
-  for (const Demand demand : demands) sieve.keep([demand](NodeId node) { return demand.fits(node); }, shortages);
+  // Three at a time, which for most pods is one pass.
+  for (std::size_t first = 0; first < needs.size(); first += 3) {
+    const auto need = [&](std::size_t offset) { return needs[std::min(first + offset, needs.size() - 1)]; };
+    sieve.keep(
+        [one = need(0), two = need(1), three = need(2)](NodeId node) {
+          return (int{one.is_met(node)} & int{two.is_met(node)} & int{three.is_met(node)}) != 0;
+        },
+        shortages);
+  }
 }
 
-void score_fit(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
-  const Demands demands = scored_demands(question, profile.fit_resources, true);
-  if (profile.fit == SchedulerProfile::Fit::requested_to_capacity_ratio) {
-    return sheet.add_absolute(profile.fit_weight, [&](NodeId node) { return ratio_score(profile, demands, node); });
-  }
-  const bool packs = profile.fit == SchedulerProfile::Fit::most_allocated;
-  const auto score = [packs](const Demand& demand, NodeId node) {
-    const std::int64_t whole = demand.allocatable[node];
-    return percent(packs ? demand.used(node) : whole - demand.used(node), whole);
+void score_resources(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
+  using Scores = ScoreMemo::Scores;
+  const Demands fitted = scored_demands(question, profile.fit_resources, true);
+  Demands balanced = scored_demands(question, profile.balanced_resources, false);
+  if (std::ranges::all_of(balanced, [](const Demand& demand) { return demand.amount == 0; })) balanced.clear();
+  const auto work_out = [&](NodeId node) {
+    return Scores{static_cast<std::uint8_t>(fit_score(profile, fitted, node)),
+                  static_cast<std::uint8_t>((1 - share_deviation(balanced, node)) * 100)};
   };
-  // Nearly every forecast has the default resources and weights, which need neither a loop nor a division.
-  const bool by_default = demands.size() == 2 && demands[0].weight == demands[1].weight;
-  sheet.add_absolute(profile.fit_weight, [by_default, score, list = std::span(demands)](NodeId node) {
-    if (by_default && list[0].allocatable[node] > 0 && list[1].allocatable[node] > 0)
-      return (score(list[0], node) + score(list[1], node)) / 2;
-    std::int64_t sum = 0;
-    std::int64_t weights = 0;
-    for (const Demand& demand : list) {
-      if (demand.allocatable[node] <= 0) continue;
-      sum += demand.weight * score(demand, node);
-      weights += demand.weight;
-    }
-    return sum / std::max<std::int64_t>(weights, 1);
-  });
-}
-
-void score_balance(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {
-  const Demands demands = scored_demands(question, profile.balanced_resources, false);
-  if (demands.size() < 2 || std::ranges::all_of(demands, [](const Demand& demand) { return demand.amount == 0; }))
-    return;
-  const auto score = [](double deviation) { return static_cast<std::int64_t>((1 - deviation) * 100); };
-  if (demands.size() > 2) {
-    return sheet.add_absolute(profile.balanced_weight,
-                              [&](NodeId node) { return score(share_deviation(demands, node)); });
-  }
-  sheet.add_absolute(profile.balanced_weight, [score, first = demands[0], second = demands[1]](NodeId node) {
-    const bool both = first.allocatable[node] > 0 && second.allocatable[node] > 0;
-    return score(both ? std::abs(first.share(node) - second.share(node)) / 2 : 0);
+  Scores* const memo = question.nodes.score_memo().scores_for(question.spec, profile, question.nodes.size()).data();
+  sheet.add_absolute(1, [&work_out, memo, fit = profile.fit_weight, balance = profile.balanced_weight](NodeId node) {
+    if (memo[node].fit == Scores::unknown) [[unlikely]]
+      memo[node] = work_out(node);
+    return fit * memo[node].fit + balance * memo[node].balance;
   });
 }
 

@@ -19,8 +19,8 @@ void filter_pod_affinity(Question& question, Sieve& sieve);
 void score_taints(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
 void score_node_affinity(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
 void score_images(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
-void score_fit(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
-void score_balance(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
+/// NodeResourcesFit and NodeResourcesBalancedAllocation.
+void score_resources(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
 void score_spread(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
 void score_pod_affinity(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet);
 

@@ -110,7 +110,7 @@ void filter_one_spreading(Question& question, Sieve& sieve, const Spreadings& al
     std::int32_t& count = counts[column.domain(node)];
     if (count != left_out || !takes_part(node)) continue;
     count = 0;
-    ++domains;
+    if (std::cmp_equal(++domains, column.value_count())) break;
   }
   for (const NodeId node : nodes_of_counted(question, spreading.selector)) {
     if (takes_part(node)) ++counts[column.domain(node)];
@@ -128,17 +128,25 @@ void filter_one_spreading(Question& question, Sieve& sieve, const Spreadings& al
     if (nominee->ns == question.pod.ns && spreading.counts(*nominee)) ++nominated[node];
   }
   const std::int32_t itself = spreading.counts(question.pod) ? 1 : 0;
+  const auto admits = [&](Domain domain, std::int32_t nominees) {
+    const std::int32_t count = counts[domain] == left_out ? 0 : counts[domain];
+    const std::int32_t floor = count == lowest ? std::min(count + nominees, second_lowest) : lowest;
+    return domain != 0 && count + nominees + itself - floor <= constraint.max_skew;
+  };
+  std::vector<std::uint8_t> open(counts.size());
+  for (Domain domain = 0; domain < open.size(); ++domain) open[domain] = admits(domain, 0) ? 1 : 0;
+  const auto why = [&](NodeId node) { return column.domain(node) == 0 ? unlabelled : skewed; };
+  if (nominated.empty()) {
+    return sieve.keep([is_open = open.data(),
+                       domain_of = column.domains().data()](NodeId node) { return is_open[domain_of[node]] != 0; },
+                      why);
+  }
   sieve.keep(
       [&](NodeId node) {
-        const Domain domain = column.domain(node);
-        if (domain == 0) return false;
-        const std::int32_t count = counts[domain] == left_out ? 0 : counts[domain];
-        const std::int32_t* extra = nominated.empty() ? nullptr : find_in(nominated, node);
-        const std::int32_t with_nominees = count + (extra ? *extra : 0);
-        const std::int32_t floor = count == lowest ? std::min(with_nominees, second_lowest) : lowest;
-        return with_nominees + itself - floor <= constraint.max_skew;
+        const std::int32_t* nominees = find_in(nominated, node);
+        return admits(column.domain(node), nominees ? *nominees : 0);
       },
-      [&](NodeId node) { return column.domain(node) == 0 ? unlabelled : skewed; });
+      why);
 }
 
 // How many domains the scheduler sees in its sample, which weighs the constraint.
@@ -150,6 +158,27 @@ std::size_t domains_in_sample(const LabelColumn& column, std::span<const NodeId>
     if (std::exchange(seen[column.domain(*node)], 1) == 0) ++domains;
   }
   return domains;
+}
+
+/// What one `ScheduleAnyway` constraint adds to a node's raw score.
+struct Crowding {
+  const LabelColumn* column;
+  bool by_node;
+  /// By `NodeId` or by domain.
+  std::vector<std::int32_t> counts;
+  double weight;
+  double slack;
+};
+
+std::int32_t raw_spread_score(std::span<const Crowding> crowdings, bool needs_all_labels, NodeId node) {
+  double sum = 0;
+  for (const auto& [column, by_node, counts, weight, slack] : crowdings) {
+    const Domain domain = column->domain(node);
+    if (domain == 0 && needs_all_labels) return unscored;
+    if (domain != 0) sum += counts[by_node ? node : domain] * weight + slack;
+  }
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is not negative, and `std::round` is a call.
+  return static_cast<std::int32_t>(std::min(sum + 0.5, 1e9));
 }
 
 }  // namespace
@@ -173,8 +202,7 @@ void score_spread(Question& question, const SchedulerProfile& profile, ScoreShee
   const std::span<const NodeId> scored = own ? labelled : sheet.nodes;
   const std::size_t sampled = scored.size() * sheet.sample / sheet.nodes.size();
 
-  // By `NodeId`, so that each pass reads its arrays in order. Negative for a node that is not scored.
-  std::vector<double> sums(question.nodes.size());
+  std::vector<Crowding> crowdings;
   std::vector<NodeId> counted;
   for (std::size_t index = 0; index < spreadings.size(); ++index) {
     const auto& [constraint, selector, column] = spreadings[index];
@@ -182,23 +210,32 @@ void score_spread(Question& question, const SchedulerProfile& profile, ScoreShee
     const bool by_node = constraint->topology_key == keys::hostname;
     const double weight =
         std::log(static_cast<double>(2 + (by_node ? sampled : domains_in_sample(*column, scored, sampled))));
-    std::vector<std::int32_t> counts(by_node ? sums.size() : column->domain_limit());
+    std::vector<std::int32_t> counts(by_node ? question.nodes.size() : column->domain_limit());
     for (const NodeId node : counted) {
       if (by_node || (is_scored(node) && includes(question, *constraint, node)))
         ++counts[by_node ? node : column->domain(node)];
     }
-    const double slack = constraint->max_skew - 1;
-    const double unlabelled = own ? -std::numeric_limits<double>::infinity() : 0;
-    NodeId node = 0;
-    for (const Domain domain : column->domains()) {
-      sums[node] += domain == 0 ? unlabelled : counts[by_node ? node : domain] * weight + slack;
-      ++node;
-    }
+    crowdings.push_back({column, by_node, std::move(counts), weight, constraint->max_skew - 1.0});
   }
-  sheet.add_relative(Scale::spread, profile.spread_weight, [&](NodeId node) {
-    // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sum is not negative, and `std::round` is a call.
-    return sums[node] < 0 ? unscored : static_cast<std::int32_t>(std::min(sums[node] + 0.5, 1e9));
-  });
+  const auto raw = [&](NodeId node) { return raw_spread_score(crowdings, own, node); };
+
+  // With the usual constraints, over hosts and over one wider key, most nodes of a domain have the same score.
+  const auto host = std::ranges::find(crowdings, true, &Crowding::by_node);
+  const auto wide = std::ranges::find(crowdings, false, &Crowding::by_node);
+  if (crowdings.size() != 2 || host == crowdings.end() || wide == crowdings.end())
+    return sheet.add_relative(Scale::spread, profile.spread_weight, raw);
+  constexpr std::int32_t not_known = -1;
+  std::vector<std::int32_t> usual(wide->column->domain_limit(), not_known);
+  sheet.add_relative(Scale::spread, profile.spread_weight,
+                     [&raw, of_domain = usual.data(), domains = wide->column->domains().data(),
+                      hosts = host->column->domains().data(), siblings = host->counts.data()](NodeId node) {
+                       if (siblings[node] != 0 || hosts[node] == 0) [[unlikely]]
+                         return raw(node);
+                       std::int32_t& score = of_domain[domains[node]];
+                       if (score == not_known) [[unlikely]]
+                         score = raw(node);
+                       return score;
+                     });
 }
 
 }  // namespace trimtab::placing

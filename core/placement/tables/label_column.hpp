@@ -22,6 +22,8 @@ class LabelColumn {
   std::span<const Domain> domains() const { return domains_; }
   /// Domain 0 counts if a slot lacks the label.
   std::size_t domains_in_use() const { return by_text_.size() + (labelled_ < domains_.size() ? 1 : 0); }
+  /// The number of distinct values.
+  std::size_t value_count() const { return by_text_.size(); }
   /// Above every domain in use.
   std::size_t domain_limit() const { return values_.size(); }
 

@@ -45,6 +45,8 @@ std::span<const NodeId> NodeOrder::walk() {
   zones.reserve(zones_.size());
   for (const auto& zone : zones_) zones.push_back(&zone.second);
   std::ranges::sort(zones, {}, [&](const auto* zone) -> const Age& { return ages_[zone->front()]; });
+  name_ranks_.resize(ages_.size());
+  for (std::uint32_t rank = 0; rank < by_name_.size(); ++rank) name_ranks_[by_name_[rank]] = rank;
   steps_.resize(ages_.size());
   for (std::size_t round = 0; !zones.empty(); ++round) {
     for (const auto* zone : zones) {

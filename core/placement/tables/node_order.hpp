@@ -18,6 +18,8 @@ class NodeOrder {
   std::span<const NodeId> walk();
   /// By `NodeId`, the position in the last `walk`.
   std::span<const std::uint32_t> steps() const { return steps_; }
+  /// By `NodeId`, the position in `by_name` at the last `walk`.
+  std::span<const std::uint32_t> name_ranks() const { return name_ranks_; }
 
  private:
   /// Region and zone.
@@ -33,6 +35,7 @@ class NodeOrder {
   absl::flat_hash_map<Place, std::vector<NodeId>> zones_;
   std::vector<NodeId> walk_;
   std::vector<std::uint32_t> steps_;
+  std::vector<std::uint32_t> name_ranks_;
 };
 
 }  // namespace trimtab::placing

@@ -18,9 +18,14 @@ void fill_label(LabelColumn& column, const Symbol& key, const NodeEntry& entry) 
   column.set(entry.id, entry.node ? entry.node->labels.find(key) : nullptr);
 }
 
+void fill_requests(Ledger& ledger, const Symbol& resource, const NodeEntry& entry) {
+  const std::int64_t requested = ledger.requested[entry.id] = entry.held.requests.get(resource);
+  ledger.free[entry.id] = requested < 0 ? -1 : ledger.allocatable[entry.id] - requested;
+}
+
 void fill_ledger(Ledger& ledger, const Symbol& resource, const NodeEntry& entry) {
   ledger.allocatable[entry.id] = entry.node ? entry.node->allocatable.get(resource) : 0;
-  ledger.requested[entry.id] = entry.held.requests.get(resource);
+  fill_requests(ledger, resource, entry);
 }
 
 }  // namespace
@@ -53,6 +58,7 @@ void NodeTable::grow() {
   for (auto& [resource, ledger] : ledgers_) {
     ledger.allocatable.resize(after);
     ledger.requested.resize(after);
+    ledger.free.resize(after);
   }
 }
 
@@ -72,7 +78,8 @@ void NodeTable::node_changed(const NodeEntry& entry, const Node* before) {
 
 void NodeTable::requests_changed(const NodeEntry& entry) {
   grow();
-  for (auto& [resource, ledger] : ledgers_) ledger.requested[entry.id] = entry.held.requests.get(resource);
+  for (auto& [resource, ledger] : ledgers_) fill_requests(ledger, resource, entry);
+  score_memo_.forget(entry.id, size());
   scored_cpu_[entry.id] = entry.held.scored_cpu;
   scored_memory_[entry.id] = entry.held.scored_memory;
 }
@@ -113,7 +120,7 @@ const Ledger& NodeTable::ledger(const Symbol& resource) {
     if (name == resource) return known;
   }
   const std::vector<std::int64_t> zeros(size());
-  Ledger& made = ledgers_.emplace_back(resource, Ledger{zeros, zeros}).second;
+  Ledger& made = ledgers_.emplace_back(resource, Ledger{zeros, zeros, zeros}).second;
   for (const NodeEntry& entry : cluster_.nodes()) fill_ledger(made, resource, entry);
   return made;
 }

@@ -4,6 +4,7 @@
 
 #include "core/placement/tables/label_column.hpp"
 #include "core/placement/tables/node_order.hpp"
+#include "core/placement/tables/score_memo.hpp"
 
 namespace trimtab::placing {
 
@@ -11,6 +12,8 @@ namespace trimtab::placing {
 struct Ledger {
   std::vector<std::int64_t> allocatable;
   std::vector<std::int64_t> requested;
+  /// Negative where the requests exceed what is allocatable, or have overflowed.
+  std::vector<std::int64_t> free;
 };
 
 struct ImageHolders {
@@ -42,6 +45,7 @@ class NodeTable {
   const Ledger& ledger(const Symbol& resource);
   /// `Footprint::scored_cpu` and `scored_memory`; for other resources, the requests.
   const std::vector<std::int64_t>& scored(const Symbol& resource);
+  ScoreMemo& score_memo() { return score_memo_; }
   /// Null if no node has the image.
   const ImageHolders* holders(const Symbol& image) const { return find_in(images_, image); }
   /// The lowest limit of any CSI driver on the node.
@@ -62,6 +66,7 @@ class NodeTable {
   std::vector<std::int64_t> scored_memory_;
   absl::flat_hash_map<Symbol, ImageHolders> images_;
   std::vector<std::int32_t> attach_limits_;
+  ScoreMemo score_memo_;
 };
 
 }  // namespace trimtab::placing

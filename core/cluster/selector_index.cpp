@@ -1,4 +1,4 @@
-#include "core/strategies/selector_index.hpp"
+#include "core/cluster/selector_index.hpp"
 
 #include "core/base/containers.hpp"
 
