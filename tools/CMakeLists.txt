@@ -2,7 +2,15 @@ trimtab_library(commands tools/commands)
 target_link_libraries(trimtab_commands PUBLIC trimtab_actors PRIVATE CLI11::CLI11)
 target_compile_definitions(trimtab_commands PRIVATE TRIMTAB_VERSION="${PROJECT_VERSION}")
 
+# With the C library's allocator a pass takes a tenth longer. The sanitizers bring their own.
+set(allocator "")
+if(NOT TRIMTAB_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  set(allocator "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:mimalloc>,--pop-state")
+endif()
+
 add_executable(trimtab)
+target_link_options(trimtab PRIVATE ${allocator})
 trimtab_add_directory(trimtab tools/main)
 target_link_libraries(trimtab PRIVATE trimtab_commands)
 
@@ -15,6 +23,7 @@ if(TRIMTAB_TESTS)
     add_executable(trimtab_${program})
     trimtab_add_directory(trimtab_${program} tools/programs/${program})
     target_link_libraries(trimtab_${program} PRIVATE trimtab_lab CLI11::CLI11)
+    target_link_options(trimtab_${program} PRIVATE ${allocator})
   endforeach()
   target_link_libraries(trimtab_bench PRIVATE trimtab_config PkgConfig::httplib)
   target_link_libraries(trimtab_replay PRIVATE trimtab_actors)

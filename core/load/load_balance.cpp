@@ -130,9 +130,10 @@ class LoadBalance final : public Strategy {
     }
 
     std::vector<Reliever> pods;
+    pods.reserve(node.pods.size());
     for (const Pod* pod : node.pods) {
       if (!pod->active() || !may_pick(*pod)) continue;
-      Reliever& reliever = pods.emplace_back(Reliever{cluster().pod(pod->uid)});
+      Reliever& reliever = pods.emplace_back(Reliever{pod});
       for (const LoadMap::Bound* bound : over)
         reliever.relief.push_back(gauge_.percent(gauge_.amount(*pod, bound->dimension), node, bound->dimension));
     }
@@ -152,7 +153,8 @@ class LoadBalance final : public Strategy {
     });
     const std::string reason = fmt::format("its node is over its target{}: {}", args_.source ? " by measured load" : "",
                                            fmt::join(parts, ", "));
-    offer_relief(std::move(pods), excess, args_.koordinator_order, planner, [&](const PodPtr& pod) {
+    offer_relief(std::move(pods), excess, args_.koordinator_order, planner, [&](const Pod& victim) {
+      const PodPtr pod = cluster().pod(victim.uid);
       Uid sort = args_.source ? Uid{} : sort_of(*pod, *node.node);
       if (sort) sort.high = mix(sort.high + band, reinterpret_cast<std::uintptr_t>(&pool));
       return Proposal{.pod = pod,

@@ -46,8 +46,9 @@ std::size_t moves_needed(std::span<const Option> options, const Option& first, S
 }  // namespace
 
 void offer_relief(std::vector<Reliever> pods, const Shares& excess, bool koordinator_order, Planner& planner,
-                  absl::FunctionRef<Proposal(const PodPtr&)> propose) {
+                  absl::FunctionRef<Proposal(const Pod&)> propose) {
   std::vector<Option> options;
+  options.reserve(pods.size());
   for (Reliever& pod : pods) {
     // Rounded, so that all pods that cure the node tie.
     const double gain = std::round(gain_of(pod.relief, excess) / negligible);
@@ -74,7 +75,7 @@ void offer_relief(std::vector<Reliever> pods, const Shares& excess, bool koordin
       return !option.waits && (fewest == 0 || moves_needed(tier, option, excess) <= fewest);
     });
     if (next == tier_end) return;
-    const Answer answer = planner.offer(propose(next->pod.pod));
+    const Answer answer = planner.offer(propose(*next->pod.pod));
     if (answer == Answer::moved) return;
     next->waits = true;
     if (answer == Answer::held) options.erase(next);

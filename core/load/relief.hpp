@@ -13,7 +13,7 @@ namespace trimtab {
 using Shares = absl::InlinedVector<double, 4>;
 
 struct Reliever {
-  PodPtr pod;
+  const Pod* pod;
   /// What moving it takes off the node.
   Shares relief;
 };
@@ -21,6 +21,6 @@ struct Reliever {
 /// Offers pods so that, within the lowest tier, the fewest moves remove `excess`, and of those the cheapest. It waits
 /// for a pod that is only held for a moment rather than spend more moves on smaller ones.
 void offer_relief(std::vector<Reliever> pods, const Shares& excess, bool koordinator_order, Planner& planner,
-                  absl::FunctionRef<Proposal(const PodPtr&)> propose);
+                  absl::FunctionRef<Proposal(const Pod&)> propose);
 
 }  // namespace trimtab

@@ -40,20 +40,21 @@ bool finds_nothing(const std::string& /*summary*/) { return false; }
 class LandingFinder::Verdicts {
  public:
   Verdicts(const LandingFinder& finder, const Proposal& proposal, const Strategy& proposer, Time now)
-      : finder_(finder), proposal_(proposal), proposer_(proposer), now_(now) {}
+      : finder_(finder), proposal_(proposal), proposer_(proposer), now_(now) {
+    for (const Protections& rules : proposer.profile().protections) {
+      if (rules.node_fit == true && !rules.fit_nodes.empty()) fit_nodes_.push_back(&rules.fit_nodes);
+    }
+  }
 
   Verdict of(NodeId id) {
     const NodeEntry& node = finder_.cluster_.node(id);
     if (node.name == proposal_.pod->node)
       return proposer_.kind() == MoveKind::restart ? Verdict::better : Verdict::same;
     if (!node.is_destination()) return Verdict::worse;
-    const Verdict verdict = proposal_.judge ? proposal_.judge(node) : Verdict::better;
+    const Verdict verdict = proposal_.judge && !proposal_.fit_suffices ? proposal_.judge(node) : Verdict::better;
     if (verdict > Verdict::worse && objector(node)) return Verdict::worse;
-    const auto counts_as_fit = [&](const Protections& rules) {
-      return rules.node_fit != true || rules.fit_nodes.matches(node.node->labels);
-    };
-    return std::ranges::all_of(proposer_.profile().protections, counts_as_fit) ? verdict
-                                                                               : std::min(verdict, Verdict::acceptable);
+    const auto selects = [&](const Selector* selector) { return selector->matches(node.node->labels); };
+    return std::ranges::all_of(fit_nodes_, selects) ? verdict : std::min(verdict, Verdict::acceptable);
   }
 
   const Strategy* objector(const NodeEntry& node) {
@@ -75,6 +76,8 @@ class LandingFinder::Verdicts {
   const Proposal& proposal_;
   const Strategy& proposer_;
   Time now_;
+  /// `nodeFit` counts only the nodes that these select.
+  std::vector<const Selector*> fit_nodes_;
   std::optional<std::vector<std::pair<const Strategy*, Objection>>> objections_;
 };
 

@@ -34,6 +34,8 @@ struct Proposal {
   const MigrationJob* job = nullptr;
   /// Set if pods of other nodes and workloads with the same value may be expected to land alike.
   Uid sort;
+  /// The judge would approve of every node that fits, so it is asked only of the real landing.
+  bool fit_suffices = false;
 };
 
 /// Everything here outlives the strategy.

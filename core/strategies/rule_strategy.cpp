@@ -45,7 +45,8 @@ void RuleStrategy::examine(Uid subject, Planner& planner) {
   if (kind() == MoveKind::violation) {
     judge = [this, pod](const NodeEntry& node) { return applies_on(node, *pod) ? Verdict::same : Verdict::better; };
   }
-  planner.offer({.pod = pod, .reason = std::move(reason), .judge = std::move(judge)});
+  planner.offer(
+      {.pod = pod, .reason = std::move(reason), .judge = std::move(judge), .fit_suffices = rule_->is_filtered()});
 }
 
 Objection RuleStrategy::objection(const Pod& victim, Time /*now*/) {

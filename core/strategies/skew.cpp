@@ -19,7 +19,8 @@ Topology Topology::of(const SpreadConstraint& constraint, const PodSpec& spec) {
 }
 
 const Symbol* Topology::domain_of(const Node* node) const {
-  if (!node || !filter->selects(*node) || (honors_taints && filter->barring_taint(*node))) return nullptr;
+  if (!node || (!filter.is_blank() && !filter->selects(*node)) || (honors_taints && filter->barring_taint(*node)))
+    return nullptr;
   const bool has_other_keys =
       std::all_of(keys.begin() + 1, keys.end(), [&](const Symbol& key) { return node->labels.contains(key); });
   return has_other_keys ? node->labels.find(keys.front()) : nullptr;

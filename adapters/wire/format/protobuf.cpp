@@ -10,7 +10,9 @@ namespace {
 class ProtobufValue final : public Value {
  public:
   ProtobufValue(Reading& reading, std::string_view name, std::string_view bytes)
-      : Value(reading, 1, name), bytes_(bytes) {}
+      : Value(reading, 1, name), bytes_(bytes) {
+    encoded_ = bytes;
+  }
 
   void fields(Visit visit) override { each_field(visit); }
   void items(Visit visit) override { visit(*this); }
@@ -79,7 +81,7 @@ class ProtobufValue final : public Value {
     protozero::pbf_reader message(bytes.data(), bytes.size());
     ProtobufValue member(reading_, name_, {});
     try {
-      while (message.next()) {
+      for (const char* start = bytes.data(); message.next();) {
         member.number_ = message.tag();
         member.name_ = name_;
         member.type_ = message.wire_type();
@@ -91,6 +93,8 @@ class ProtobufValue final : public Value {
         } else {
           message.skip();
         }
+        const char* const end = message.data().data();
+        member.encoded_ = {std::exchange(start, end), end};
         visit(member);
       }
     } catch (const protozero::exception&) {

@@ -62,6 +62,10 @@ class Value {
   /// Visits one field of a message.
   void field(std::uint32_t number, std::string_view name, Visit visit);
 
+  /// The bytes of a field with its tag, or of a whole object, in a format in which equal bytes mean equal values and a
+  /// value may be read again. Otherwise empty.
+  std::string_view encoded() const { return encoded_; }
+
   /// The views last until the next object.
   virtual std::string_view text() = 0;
   virtual std::string_view quantity() = 0;
@@ -88,6 +92,7 @@ class Value {
 
   /// Marks the object unreadable. `cause` follows the field's name and must not quote the value.
   void reject(std::string_view cause) { reading_.reject(name_, cause); }
+  bool has_problem() const { return reading_.has_problem(); }
 
  protected:
   /// `number` is zero in JSON.
@@ -100,6 +105,7 @@ class Value {
   Reading& reading_;
   std::uint32_t number_;
   std::string_view name_;
+  std::string_view encoded_;
 };
 
 }  // namespace trimtab::wire

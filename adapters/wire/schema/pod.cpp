@@ -11,6 +11,8 @@
 namespace trimtab::wire {
 namespace {
 
+constexpr std::size_t most_known_specs = 16384;
+
 /// Volume sources that attach a disk without a claim.
 constexpr auto inline_disks = std::to_array<std::pair<std::uint32_t, std::string_view>>({{3, "gcePersistentDisk"},
                                                                                          {4, "awsElasticBlockStore"},
@@ -97,6 +99,11 @@ std::shared_ptr<Pod> PodReader::read(Value& value, Metadata& metadata) {
   pod->annotations = shared(metadata.annotations, previous_.annotations);
   pod->owners = shared(metadata.owners, previous_.owners);
   assemble(*pod);
+  if (value.encoded().empty()) {
+    finish_spec(*pod);
+  } else {
+    recall_or_read_spec(value, *pod);
+  }
   return pod;
 }
 
@@ -104,6 +111,7 @@ void PodReader::clear() {
   spec_ = {.spread = emptied(spec_.spread), .tolerations = emptied(spec_.tolerations), .images = emptied(spec_.images)};
   state_ = {.conditions = emptied(state_.conditions), .containers = emptied(state_.containers)};
   requests_ = {.containers = emptied(requests_.containers)};
+  digest_ = {};
   claims_.clear();
   container_names_.clear();
   reported_.clear();
@@ -112,27 +120,44 @@ void PodReader::clear() {
 }
 
 void PodReader::read_spec(Value& value, Pod& pod) {
+  const bool defers = !value.encoded().empty();
+  if (defers) digest_.begin(value.text());
   value.fields([&](Value& field) {
-    if (field.is(1, "volumes")) field.items([&](Value& item) { read_volume(item); });
-    if (field.is(2, "containers")) field.items([&](Value& item) { read_container(item, false); });
-    if (field.is(3, "restartPolicy")) spec_.restart_policy = read_restart_policy(field);
-    if (field.is(7, "nodeSelector")) read_labels(field, spec_.node_selector);
-    if (field.is(10, "nodeName")) pod.node = Symbol(field.text());
-    if (field.is(18, "affinity")) read_affinity(field, spec_);
-    if (field.is(19, "schedulerName")) spec_.scheduler = field.symbol();
-    if (field.is(20, "initContainers")) field.items([&](Value& item) { read_container(item, true); });
-    if (field.is(22, "tolerations"))
-      field.items([&](Value& item) { spec_.tolerations.push_back(read_toleration(item)); });
-    if (field.is(25, "priority")) spec_.priority = field.int32();
-    if (field.is(31, "preemptionPolicy")) spec_.may_preempt = field.text() != "Never";
-    if (field.is(32, "overhead")) read_requests(field, requests_.overhead);
-    if (field.is(33, "topologySpreadConstraints")) {
-      field.items([&](Value& item) { spec_.spread.push_back(read_spread_constraint(item)); });
+    if (field.is(1, "volumes")) {
+      field.items([&](Value& item) { read_volume(item); });
+    } else if (field.is(10, "nodeName")) {
+      pod.node = Symbol(field.text());
+    } else if (!defers) {
+      return read_shared_field(field);
+    } else if (field.is(2, "containers") || field.is(20, "initContainers")) {
+      // The token's volume has a random name.
+      return field.field(9, "volumeMounts", [&](Value& mount) { digest_.blank_out(mount.encoded()); });
+    } else if (!field.is(16, "hostname")) {
+      return;
     }
-    if (field.is(38, "schedulingGates")) field.items([&](Value&) { spec_.scheduling_gates = true; });
-    if (field.is(39, "resourceClaims")) field.items([&](Value&) { spec_.resource_claims = true; });
-    if (field.is(40, "resources")) read_requirements(field, requests_.pod_level);
+    if (defers) digest_.leave_out(field.encoded());
   });
+  digest_.end();
+}
+
+void PodReader::read_shared_field(Value& field) {
+  if (field.is(2, "containers")) field.items([&](Value& item) { read_container(item, false); });
+  if (field.is(3, "restartPolicy")) spec_.restart_policy = read_restart_policy(field);
+  if (field.is(7, "nodeSelector")) read_labels(field, spec_.node_selector);
+  if (field.is(18, "affinity")) read_affinity(field, spec_);
+  if (field.is(19, "schedulerName")) spec_.scheduler = field.symbol();
+  if (field.is(20, "initContainers")) field.items([&](Value& item) { read_container(item, true); });
+  if (field.is(22, "tolerations"))
+    field.items([&](Value& item) { spec_.tolerations.push_back(read_toleration(item)); });
+  if (field.is(25, "priority")) spec_.priority = field.int32();
+  if (field.is(31, "preemptionPolicy")) spec_.may_preempt = field.text() != "Never";
+  if (field.is(32, "overhead")) read_requests(field, requests_.overhead);
+  if (field.is(33, "topologySpreadConstraints")) {
+    field.items([&](Value& item) { spec_.spread.push_back(read_spread_constraint(item)); });
+  }
+  if (field.is(38, "schedulingGates")) field.items([&](Value&) { spec_.scheduling_gates = true; });
+  if (field.is(39, "resourceClaims")) field.items([&](Value&) { spec_.resource_claims = true; });
+  if (field.is(40, "resources")) read_requirements(field, requests_.pod_level);
 }
 
 void PodReader::read_container(Value& value, bool init) {
@@ -240,6 +265,34 @@ void PodReader::read_requirements(Value& value, Requests& requests) {
 }
 
 void PodReader::assemble(Pod& pod) {
+  pod.state = shared(state_, previous_.state);
+  for (ClaimUse& claim : claims_) {
+    if (claim.ephemeral) claim.name = Symbol(pod.name + '-' + claim.name.str());
+  }
+  pod.claims = shared(claims_, previous_.claims);
+}
+
+void PodReader::recall_or_read_spec(Value& value, Pod& pod) {
+  digest_.add(spec_.local_storage, spec_.inline_disk.hash(), requests_.resize_infeasible);
+  for (const auto& [container, requests] : reported_) {
+    const Resources& amounts = requests.amounts;
+    digest_.add(Symbol::hash_of(container), requests.has_cpu, requests.has_memory, amounts.cpu, amounts.memory,
+                amounts.ephemeral_storage, amounts.pods, amounts.extended.size());
+    for (const auto& [name, amount] : amounts.extended) digest_.add(name.hash(), amount);
+  }
+  known_specs_.resize(most_known_specs);
+  KnownSpec& known = known_specs_[digest_.value().low % most_known_specs];
+  if (known.digest == digest_.value()) {
+    pod.spec = known.spec;
+    pod.resized = known.resized;
+    return;
+  }
+  value.field(2, "spec", [&](Value& spec) { spec.fields([&](Value& field) { read_shared_field(field); }); });
+  finish_spec(pod);
+  if (!value.has_problem()) known = {digest_.value(), pod.spec, pod.resized};
+}
+
+void PodReader::finish_spec(Pod& pod) {
   spec_.host_ports.insert(spec_.host_ports.end(), sidecar_ports_.begin(), sidecar_ports_.end());
   spec_.footprint = requests_.asked();
   if (requests_.pod_level.has_cpu || requests_.pod_level.has_memory) {
@@ -249,13 +302,6 @@ void PodReader::assemble(Pod& pod) {
     spec_.pod_level_memory = added.scored_memory;
   }
   pod.spec = shared(spec_, previous_.spec);
-  pod.state = shared(state_, previous_.state);
-
-  for (ClaimUse& claim : claims_) {
-    if (claim.ephemeral) claim.name = Symbol(pod.name + '-' + claim.name.str());
-  }
-  pod.claims = shared(claims_, previous_.claims);
-
   if (reported_.empty()) return;
   for (ReportedRequests& reported : reported_) {
     const auto index =

@@ -4,13 +4,14 @@
 #include <string_view>
 #include <vector>
 
+#include "adapters/wire/format/digest.hpp"
 #include "adapters/wire/schema/common.hpp"
 #include "core/model/requests.hpp"
 
 namespace trimtab::wire {
 
 /// Reads pods into scratch space that it reuses. Neighbours in a list are mostly replicas, so each shared part is
-/// first compared with that of the pod before.
+/// first compared with that of the pod before. A spec whose bytes have been seen lately is not decoded at all.
 class PodReader {
  public:
   std::shared_ptr<Pod> read(Value& value, Metadata& metadata);
@@ -21,8 +22,16 @@ class PodReader {
     Requests requests;
   };
 
+  struct KnownSpec {
+    Uid digest;
+    Interned<PodSpec> spec;
+    Interned<Footprint> resized;
+  };
+
   void clear();
+  /// Leaves what replicas share for later if it can be read again, and only takes its digest.
   void read_spec(Value& value, Pod& pod);
+  void read_shared_field(Value& field);
   void read_container(Value& value, bool init);
   void read_volume(Value& value);
   void read_status(Value& value, Pod& pod);
@@ -33,6 +42,9 @@ class PodReader {
   void read_requirements(Value& value, Requests& requests);
   /// Joins the parts that depend on each other, since fields come in any order.
   void assemble(Pod& pod);
+  /// Fills in the spec and what the pod holds, from a replica's if their digests agree.
+  void recall_or_read_spec(Value& value, Pod& pod);
+  void finish_spec(Pod& pod);
 
   PodSpec spec_;
   PodState state_;
@@ -44,6 +56,9 @@ class PodReader {
   std::vector<HostPort> sidecar_ports_;
   std::vector<Symbol> extended_names_;
   Pod previous_;
+  Digest digest_;
+  /// Each digest has one place here.
+  std::vector<KnownSpec> known_specs_;
 };
 
 }  // namespace trimtab::wire

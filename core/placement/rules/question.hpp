@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include <absl/container/inlined_vector.h>
 
 #include "core/placement/placement.hpp"
@@ -100,11 +102,19 @@ class Sieve {
         (*reasons_)[node] = why(node);
       }
     }
-    // Without a branch, since which nodes pass cannot be foreseen.
+    // Verdicts are gathered as bits. A branch on each could not be foreseen, and a store that waits for one would hold
+    // up the loads for the next.
     NodeId* kept = left_.data();
-    for (const NodeId node : left_) {
-      *kept = node;
-      kept += static_cast<std::ptrdiff_t>(passes(node));
+    for (std::span<const NodeId> rest = left_; !rest.empty();) {
+      const std::span<const NodeId> chunk = rest.first(std::min<std::size_t>(rest.size(), 64));
+      rest = rest.subspan(chunk.size());
+      std::uint64_t passed = 0;
+      for (auto node = chunk.rbegin(); node != chunk.rend(); ++node) passed = 2 * passed + (passes(*node) ? 1 : 0);
+      if (passed == UINT64_MAX && kept == chunk.data()) {
+        kept += chunk.size();
+        continue;
+      }
+      for (; passed != 0; passed &= passed - 1) *kept++ = chunk[static_cast<std::size_t>(std::countr_zero(passed))];
     }
     left_.resize(static_cast<std::size_t>(kept - left_.data()));
   }
