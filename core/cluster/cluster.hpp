@@ -79,6 +79,8 @@ class Cluster {
   const std::deque<NodeEntry>& nodes() const { return nodes_; }
   const NodeEntry& node(NodeId id) const { return nodes_[id]; }
   const NodeEntry* find_node(const Symbol& name) const;
+  /// Cheaper than `find_node`, for a name that has an entry, as that of every bound pod's node does.
+  NodeId id_of(const Symbol& name) const { return ids_.find(name)->second; }
   /// Nodes that exist as objects.
   std::size_t node_count() const { return node_count_; }
 

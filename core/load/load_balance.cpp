@@ -20,12 +20,8 @@ std::size_t rough(std::int64_t amount) {
 Uid sort_of(const Pod& pod, const Node& home) {
   const PodSpec& spec = *pod.spec;
   if (!pod.claims->empty() || !spec.affinity.empty() || !spec.host_ports.empty()) return {};
-  PodSpec reach{.node_selector = spec.node_selector,
-                .required_nodes = spec.required_nodes,
-                .preferred_nodes = spec.preferred_nodes,
-                .tolerations = spec.tolerations};
-  reach.footprint.requests.extended = spec.footprint.requests.extended;
-  std::size_t hash = mix(hash_value(reach), spec.scheduler.hash());
+  std::size_t hash = mix(hash_of_reach(spec), spec.scheduler.hash());
+  for (const auto& [name, amount] : spec.footprint.requests.extended) hash = mix(hash + name.hash(), rough(amount));
   // A spread over zones keeps the replacement in its own.
   for (const SpreadConstraint& constraint : spec.spread) {
     const Symbol* domain =

@@ -45,20 +45,25 @@ std::int64_t PodSpec::preference_for(const Node& node) const {
 
 bool PodSpec::uses_default_scheduler() const { return scheduler.empty() || scheduler == "default-scheduler"; }
 
-// Covers the fields in which many specs of one cluster can differ; equality covers the rest.
-std::size_t hash_value(const PodSpec& spec) {
-  std::size_t hash = mix(hash_value(spec.footprint), hash_value(spec.node_selector));
+std::size_t hash_of_reach(const PodSpec& spec) {
+  std::size_t hash = hash_value(spec.node_selector);
   if (spec.required_nodes) {
     for (const NodeTerm& term : spec.required_nodes->terms) hash = mix(hash, hash_of_term(term));
   }
   for (const PreferredNodeTerm& preferred : spec.preferred_nodes) hash = mix(hash, hash_of_term(preferred.term));
+  for (const Toleration& toleration : spec.tolerations)
+    hash = mix(hash + toleration.key.hash(), toleration.value.hash());
+  return hash;
+}
+
+// Covers the fields in which many specs of one cluster can differ; equality covers the rest.
+std::size_t hash_value(const PodSpec& spec) {
+  std::size_t hash = mix(hash_value(spec.footprint), hash_of_reach(spec));
   for (const auto* terms :
        {&spec.affinity, &spec.anti_affinity, &spec.preferred_affinity, &spec.preferred_anti_affinity}) {
     for (const PodTerm& term : *terms) hash = mix(hash, hash_of_selector(term.selector));
   }
   for (const SpreadConstraint& constraint : spec.spread) hash = mix(hash, hash_of_selector(constraint.selector));
-  for (const Toleration& toleration : spec.tolerations)
-    hash = mix(hash + toleration.key.hash(), toleration.value.hash());
   for (const HostPort& port : spec.host_ports) hash = mix(hash, static_cast<std::size_t>(port.port));
   for (const auto* images : {&spec.images, &spec.init_images}) {
     for (const Symbol& image : *images) hash = mix(hash, image.hash());

@@ -96,5 +96,7 @@ struct PodSpec {
 };
 
 std::size_t hash_value(const PodSpec& spec);
+/// Covers only what it says of nodes: its selector, node affinity and tolerations.
+std::size_t hash_of_reach(const PodSpec& spec);
 
 }  // namespace trimtab

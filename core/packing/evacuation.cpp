@@ -51,7 +51,9 @@ std::optional<Obstacle> Evacuation::rehearse_all(const std::vector<PodPtr>& pods
     for (const PodPtr& pod : pods) {
       std::expected<NodeId, Obstacle> landing = std::unexpected(Obstacle{});
       for (Proposal& way : ways_to_move(pod)) {
-        landing = planner.rehearse(trial, way);
+        auto tried = planner.rehearse(trial, way);
+        // That a fallback would land no better says less than why the way before it failed.
+        if (tried || landing.error().reason != HoldReason::needs_steering) landing = std::move(tried);
         if (landing) script_.push_back(std::move(way));
         if (landing || landing.error().reason == HoldReason::no_fit) break;
       }

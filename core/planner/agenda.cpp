@@ -135,6 +135,11 @@ void Agenda::unsubscribe(const CaseId& id, Case& entry) {
 std::vector<Hold> Agenda::rest(const CaseId& id, Rest rest) {
   examining_.reset();
   Case& entry = cases_.at(id);
+  std::ranges::sort(rest.topics);
+  rest.topics.erase(std::ranges::unique(rest.topics).begin(), rest.topics.end());
+  rest.topics.shrink_to_fit();
+  // Most cases wait for the same again.
+  if (entry.rest.topics == rest.topics) entry.rest.topics.clear();
   unsubscribe(id, entry);
 
   absl::flat_hash_set<std::pair<Uid, HoldReason>> known;
@@ -145,9 +150,6 @@ std::vector<Hold> Agenda::rest(const CaseId& id, Rest rest) {
     if (!known.contains(std::pair{hold.pod->uid, hold.reason})) fresh.push_back(hold);
   }
 
-  std::ranges::sort(rest.topics);
-  rest.topics.erase(std::ranges::unique(rest.topics).begin(), rest.topics.end());
-  rest.topics.shrink_to_fit();
   for (const Topic topic : rest.topics) subscribers_[topic].insert(id);
   if (rest.until != never) {
     rest.until = std::max(rest.until, now_ + 1us);

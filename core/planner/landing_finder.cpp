@@ -14,7 +14,10 @@ namespace {
 constexpr std::size_t most_named_landings = 16;
 // Beyond this, the writes cost the API server more than one move is worth.
 constexpr std::size_t most_steered_nodes = 500;
-constexpr int sparing_steering_rounds = 3;
+/// Each round of steering taints the nodes that would wrongly win. If that keeps uncovering others, one round adds all
+/// that the proposer rejects, and the last all that would not help.
+constexpr int rejecting_round = 3;
+constexpr int last_round = 5;
 // Explaining every node's rejection costs several forecasts, so on a large cluster it is left to `explain`.
 constexpr std::size_t most_nodes_to_summarize = 500;
 
@@ -228,14 +231,24 @@ LandingFinder::Found LandingFinder::steer(const Proposal& proposal, Forecast for
   tainted.resize(cluster_.nodes().size());
   const bool good_node_tainted = std::ranges::any_of(good, [&](NodeId id) { return tainted[id]; });
   bool accepted = false;
-  for (int round = 0; round <= sparing_steering_rounds && !accepted; ++round) {
-    // Taint only the nodes that would win, and if that keeps uncovering others, all that would not help.
-    for (const Landing& landing : forecast.landings)
-      tainted[landing.node] = tainted[landing.node] || std::ranges::binary_search(bad, landing.node);
-    if (round == sparing_steering_rounds) std::ranges::for_each(bad, [&](NodeId id) { tainted[id] = true; });
+  const auto rejected = [&](NodeId id) {
+    return proposal.judge && proposal.judge(cluster_.node(id)) != Verdict::better;
+  };
+  for (int round = 0; round <= last_round && !accepted; ++round) {
+    bool news = round == 0 || round == last_round;
+    const auto taint = [&](NodeId id) {
+      news = news || !tainted[id];
+      tainted[id] = true;
+    };
+    for (const Landing& landing : forecast.landings) {
+      if (std::ranges::binary_search(bad, landing.node)) taint(landing.node);
+    }
+    for (const NodeId id : round == rejecting_round || round == last_round ? std::span(bad) : std::span<NodeId>()) {
+      if (round == last_round || rejected(id)) taint(id);
+    }
+    if (!news) continue;
     forecast = predict(record, tainted, now);
-    accepted = (round == sparing_steering_rounds || !misses_aim(proposal, forecast, verdicts)) &&
-               accept(forecast, verdicts, record);
+    accepted = (round == last_round || !misses_aim(proposal, forecast, verdicts)) && accept(forecast, verdicts, record);
   }
   if (!accepted)
     return good_node_tainted ? wait_for_moves("another move's steering taint is in the way")

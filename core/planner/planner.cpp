@@ -48,15 +48,17 @@ std::optional<Obstacle> Planner::obstacle(const Pod& pod) {
 
 Answer Planner::offer(Proposal proposal) {
   const PodPtr pod = proposal.pod;
+  if (proposal.sort && tools_.futility.spares(proposal.sort, tries(least_of_a_sort_tried))) {
+    static const Obstacle futile{
+        HoldReason::no_better_landing, "similar pods of other nodes would land no better", {topics::room}};
+    const auto protection = tools_.gates.protection(*pod, strategy_.profile(), now_);
+    return refuse(*pod, protection ? *protection : futile);
+  }
   Gates::Request request = request_for(*pod, strategy_);
   request.node_limit = proposal.node_limit;
   request.job = proposal.job;
   if (const auto blocked = tools_.gates.check(*pod, request, now_)) return refuse(*pod, *blocked);
   if (const Obstacle* known = known_failure(*pod)) return refuse(*pod, *known);
-  if (proposal.sort && tools_.futility.spares(proposal.sort, tries(least_of_a_sort_tried))) {
-    return refuse(*pod,
-                  {HoldReason::no_better_landing, "similar pods of other nodes would land no better", {topics::room}});
-  }
 
   auto record = std::make_unique<MoveRecord>(tools_.gates.describe(pod, request, now_));
   if (request.kind != MoveKind::clean_up) {

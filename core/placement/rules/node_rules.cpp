@@ -23,7 +23,16 @@ void filter_nodes(Question& question, Sieve& sieve) {
   static const Symbol cordoned("node(s) were unschedulable");
   static const Symbol unselected("node(s) didn't match Pod's node affinity/selector");
   if (question.nodes.taints().value_count() > 0) {
-    sieve.keep([&](NodeId node) { return question.taints(node).admits; },
+    // By domain: 1 if it is open, -1 if not, and 0 until it is asked about.
+    std::vector<std::int8_t> states(question.nodes.taints().domain_limit());
+    const auto admits = [&question, known = states.data(),
+                         domains = question.nodes.taints().domains().data()](NodeId node) {
+      std::int8_t& state = known[domains[node]];
+      if (state == 0) [[unlikely]]
+        state = !question.taints(node).cordoned && question.taints(node).barred.empty() ? 1 : -1;
+      return state > 0;
+    };
+    sieve.keep(admits,
                [&](NodeId node) { return question.taints(node).cordoned ? cordoned : question.taints(node).barred; });
   }
   if (!question.selects_all()) sieve.keep([&](NodeId node) { return question.selects(node); }, unselected);

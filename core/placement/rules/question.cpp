@@ -50,8 +50,8 @@ bool Question::selects(NodeId node) const {
 
 std::optional<NodeId> Question::node_of(const Pod& other) const {
   if (!occupies_node(other)) return std::nullopt;
-  const NodeEntry& entry = *cluster.find_node(other.node);
-  return entry.node ? std::optional(entry.id) : std::nullopt;
+  const NodeId node = cluster.id_of(other.node);
+  return nodes.name(node).empty() ? std::nullopt : std::optional(node);
 }
 
 TaintVerdict Question::judge(const Node& node) const {
@@ -60,7 +60,6 @@ TaintVerdict Question::judge(const Node& node) const {
   if (const Taint* taint = spec.barring_taint(node)) {
     verdict.barred = Symbol("node(s) had untolerated taint {" + taint->key.str() + ": " + taint->value.str() + "}");
   }
-  verdict.admits = !verdict.cordoned && verdict.barred.empty();
   for (const Taint& taint : node.taints) {
     if (taint.effect != TaintEffect::prefer_no_schedule || tolerates(spec.tolerations, taint)) continue;
     if (taint.key == keys::steering_taint) {

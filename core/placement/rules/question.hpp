@@ -31,8 +31,6 @@ class NodeMatcher {
 /// What the taints and cordon of a node mean to the pod.
 struct TaintVerdict {
   bool known = false;
-  /// Neither cordoned nor barred.
-  bool admits = false;
   bool cordoned = false;
   bool steered = false;
   /// `PreferNoSchedule` taints that it does not tolerate, apart from the steering taint.

@@ -165,5 +165,31 @@ TEST(HttpTls, VerifiesTheServerAndProvesTheClient) {
   EXPECT_EQ(outcome(client.fetch(get(unverified, "/"))), "200");
 }
 
+TEST(HttpTls, ADedicatedStreamHandsOnWhatItHasReadAheadThoughNoMoreComes) {
+  constexpr std::size_t records = 500;
+  const test::Scratch files;
+  files.certify("server", "IP:127.0.0.1");
+  test::Loopback server(
+      std::make_unique<httplib::SSLServer>((files / "server.crt").c_str(), (files / "server.key").c_str()));
+  server->Get("/", [&](In, Out out) {
+    out.set_chunked_content_provider("text/plain", [&](std::size_t, httplib::DataSink& sink) {
+      for (std::size_t record = 0; record < records; ++record) sink.write("x", 1);
+      return !eventually([&] { return server.stopping(); });
+    });
+  });
+  Request request = get({server.start(), files.read("server.crt")}, "/");
+  request.dedicated = true;
+  std::atomic<std::size_t> received = 0;
+  Client client;
+  client.stream(request, {.on_data =
+                              [&](std::string_view bytes) {
+                                // Lets the other records pile up.
+                                if (received == 0) std::this_thread::sleep_for(50ms);
+                                received += bytes.size();
+                              },
+                          .on_end = [](const Reply&) {}});
+  EXPECT_TRUE(eventually([&] { return received == records; })) << received;
+}
+
 }  // namespace
 }  // namespace trimtab::http

@@ -1,3 +1,5 @@
+#include <random>
+
 #include <gmock/gmock.h>
 #include <protozero/pbf_writer.hpp>
 
@@ -115,6 +117,39 @@ TEST(Streams, InputPastALimitIsRefusedBeforeItEnds) {
   EXPECT_THAT(pod_watch(protobuf, "\x01\x01\x01\x01").failure, HasSubstr("16 MiB"));
   EXPECT_THAT(pod_list(protobuf, std::string("k8s\0", 4) + "\x12\xff\xff\xff\x7f\x12\xff\xff\xff\x3f").failure,
               HasSubstr("16 MiB"));
+}
+
+TEST(Streams, APodDecodesTheSameWhateverReplicasCameBeforeIt) {
+  std::mt19937 random(1);
+  const auto either = [&](const std::string& one, const std::string& other = "") {
+    return random() % 4 == 0 ? other : one;
+  };
+  const auto requests = [&] { return bytes(2, bytes(1, "cpu") + bytes(2, bytes(1, either("1", either("2", "?"))))); };
+  std::vector<std::string> pods;
+  std::string items;
+  for (int serial = 0; serial < 3000; ++serial) {
+    const std::string token = "token-" + std::to_string(serial % 11);
+    const std::string port = bytes(6, "\x10\x50");
+    const std::string spec = bytes(1, bytes(1, token) + bytes(2, either(bytes(26, ""), bytes(2, "")))) +
+                             bytes(2, bytes(1, "main") + bytes(2, either("a", "b")) + bytes(8, requests()) +
+                                          either(bytes(9, bytes(1, token))) + either("", port)) +
+                             bytes(10, "node-" + std::to_string(serial % 13)) + bytes(16, either("", token)) +
+                             bytes(19, either("", "other"));
+    const std::string status = either(bytes(8, bytes(1, "main") + bytes(11, requests()))) +
+                               either("", bytes(2, bytes(1, "PodResizePending") + bytes(5, "Infeasible")));
+    items +=
+        pods.emplace_back(bytes(2, bytes(1, bytes(1, std::to_string(serial))) + bytes(2, spec) + bytes(3, status)));
+  }
+  const Decoded together = pod_list(protobuf, wrapped(items));
+  ASSERT_EQ(together.changes.size(), pods.size());
+  std::size_t resized = 0;
+  for (std::size_t index = 0; index < pods.size(); ++index) {
+    const Pod& pod = together.at<Pod>(index);
+    ASSERT_TRUE(pod == pod_list(protobuf, wrapped(pods[index])).at<Pod>(0)) << index;
+    resized += pod.resized.is_blank() ? 0U : 1U;
+  }
+  EXPECT_GT(resized, 0U);
+  EXPECT_GT(together.problems.size(), 0U);
 }
 
 }  // namespace

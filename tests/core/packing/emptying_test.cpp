@@ -136,5 +136,21 @@ TEST_F(Tiers, DrainOnlyIfAllEvictablePodsFit) {
   EXPECT_THAT(cores_used(), ElementsAre(1, 11));
 }
 
+TEST_F(Consolidation, DoesNotTaintTheManyNodesThatALargeWorkloadAvoidsAnyway) {
+  for (int node = 0; node < 800; ++node) {
+    const std::string name = "n" + std::to_string(node * 37 % 800);
+    if (node < 120) {
+      fill(name, {});
+    } else {
+      fill(name, {-6});
+    }
+    if (node < 680) add_pods("wide", 1, name, make_spec(1000));
+  }
+  tuning.dry_run = true;
+  start(policy_of({ConsolidationArgs{{{keys::cpu, 20}}}, DuplicatesArgs{}}));
+  run(2s);
+  EXPECT_EQ(std::ranges::count(cores_used(), 0), 120) << hold_details();
+}
+
 }  // namespace
 }  // namespace trimtab::test

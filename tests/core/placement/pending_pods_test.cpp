@@ -158,5 +158,14 @@ TEST_F(Pending, NeverLeavesOutAPodThatFits) {
   }
 }
 
+TEST_F(Pending, InALargeClusterTheLastRoomIsFoundWhereverItIs) {
+  for (int node = 0; node < 300; ++node) cluster.apply({make_node("n" + std::to_string(node), 1000)});
+  for (int pod = 0; pod < 301; ++pod) add("pod" + std::to_string(pod), 1000);
+  start();
+  EXPECT_TRUE(pending->refresh(start_time));
+  EXPECT_EQ(pending->unschedulable().size(), 1U);
+  for (const NodeEntry& entry : cluster.nodes()) EXPECT_EQ(entry.pods.size(), 1U);
+}
+
 }  // namespace
 }  // namespace trimtab::test

@@ -125,8 +125,9 @@ std::span<const Probe> probes() {
 }
 
 Rig::Rig(Lab& lab, const Probe& probe, std::string id) : lab_(lab), probe_(probe), id_(std::move(id)) {
-  lab_.api().create(named(node_object({.name = "$id-a", .labels = "pool: $id"})));
-  lab_.api().create(named(node_object({.name = "$id-b", .labels = "pool: $id", .patch = probe.node_b})));
+  lab_.api().create(named(node_object({.name = "$id-a", .zone = "zone-0", .labels = "pool: $id"})));
+  lab_.api().create(
+      named(node_object({.name = "$id-b", .zone = "zone-0", .labels = "pool: $id", .patch = probe.node_b})));
   for (const Workload& workload : probe.workloads) {
     for (std::size_t replica = 0; replica < workload.on.size(); ++replica) add_pod(workload, replica);
   }
