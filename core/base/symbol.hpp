@@ -12,9 +12,13 @@ namespace trimtab {
 class Symbol {
  public:
   Symbol() = default;
-  explicit Symbol(std::string_view text) : Symbol(text, hash_of(text)) {}
+  explicit Symbol(std::string_view text) : text_(text, hash_of(text)) {}
   /// For a caller who has `hash_of(text)` already.
-  Symbol(std::string_view text, std::size_t hash) : text_(text, hash) {}
+  static Symbol hashed(std::string_view text, std::size_t hash) {
+    Symbol symbol;
+    symbol.text_ = {text, hash};
+    return symbol;
+  }
   static std::size_t hash_of(std::string_view text) { return std::hash<std::string_view>{}(text); }
 
   const std::string& str() const { return *text_; }

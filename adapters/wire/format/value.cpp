@@ -19,7 +19,7 @@ Symbol Reading::symbol(std::string_view text) {
   const std::size_t hash = Symbol::hash_of(text);
   Recent& slot = recent_[hash % recent_symbols];
   if (slot.hash == hash && slot.symbol == text) return slot.symbol;
-  Symbol symbol(text, hash);
+  Symbol symbol = Symbol::hashed(text, hash);
   if (std::exchange(slot.rival, hash) == hash) slot = {symbol, hash};
   return symbol;
 }

@@ -137,19 +137,20 @@ TEST_F(Tiers, DrainOnlyIfAllEvictablePodsFit) {
 }
 
 TEST_F(Consolidation, DoesNotTaintTheManyNodesThatALargeWorkloadAvoidsAnyway) {
+  constexpr int under_used = 100;
   for (int node = 0; node < 800; ++node) {
     const std::string name = "n" + std::to_string(node * 37 % 800);
-    if (node < 120) {
-      fill(name, {});
+    if (node < under_used) {
+      put(make_node(name, 4000 + 100 * node));
     } else {
-      fill(name, {-6});
+      fill(name, {node < 600 ? -7 : -6});
     }
-    if (node < 680) add_pods("wide", 1, name, make_spec(1000));
+    if (node < 600) add_pods("wide", 1, name, make_spec(1500));
   }
   tuning.dry_run = true;
-  start(policy_of({ConsolidationArgs{{{keys::cpu, 20}}}, DuplicatesArgs{}}));
+  start(policy_of({ConsolidationArgs{{{keys::cpu, 50}}}, DuplicatesArgs{}}));
   run(2s);
-  EXPECT_EQ(std::ranges::count(cores_used(), 0), 120) << hold_details();
+  EXPECT_EQ(std::ranges::count(cores_used(), 0), under_used) << hold_details();
 }
 
 }  // namespace

@@ -170,7 +170,7 @@ TEST_F(Measured, TheDestinationMustStayWithinTargetByRequestsToo) {
 
 TEST(LargeClusters, PodsSparedAForecastStillMoveOnceTheyWouldLandBetter) {
   World world;
-  world.tuning.evictor.rate = 1000;
+  world.tuning.dry_run = true;
   constexpr int hot_nodes = 200;
   const auto in_pool = [](std::string_view pool) {
     return [pool](Node& node) { node.labels.set(Symbol("pool"), Symbol(pool)); };
