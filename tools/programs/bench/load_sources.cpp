@@ -129,8 +129,9 @@ struct LoadSources::State {
 LoadSources::LoadSources(Lab& lab, const Population& population)
     : state_(std::make_unique<State>(lab, population.tenants)) {
   state_->serve();
-  const Prometheus& prometheus =
-      state_->prometheus.emplace(merged(scraping("load", state_->port), "global: {scrape_interval: 15s}"));
+  Json config = merged(scraping("load", state_->port), "global: {scrape_interval: 15s}");
+  config["scrape_configs"][0]["honor_labels"] = true;
+  const Prometheus& prometheus = state_->prometheus.emplace(config);
   state_->register_apis();
   state_->create_node_metrics();
   await("three scrapes", [&] { return !prometheus.query("sum_over_time(up[5m]) >= 3").empty(); }, 5min);
