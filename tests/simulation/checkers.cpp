@@ -69,7 +69,9 @@ void Checkers::check_removal(const Port& sender, const Move& move) {
     }
   }
   const PodPtr current = world_.pod(victim.uid);
-  if (current && current->available() && is_known(app)) check_availability(*current);
+  // A pod that is down costs its workload nothing, and it is down for the agent until the stream says otherwise.
+  const bool known_up = current && current->available() && sender.told_ready_since(victim.uid) < now;
+  if (known_up && is_known(app)) check_availability(*current);
 }
 
 /// No workload here is large enough to lose two pods at once.

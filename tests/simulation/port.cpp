@@ -40,6 +40,8 @@ void Port::send(Stream& stream, StreamEvent event) {
                             for (const Change& change : batch.changes) {
                               stream.told[uid_of(change.object)] = change.object;
                               if (change.removed) stream.told.erase(uid_of(change.object));
+                              const PodPtr* pod = std::get_if<PodPtr>(&change.object);
+                              if (pod && (*pod)->state->ready) told_ready_.try_emplace((*pod)->uid, timeline_.now());
                             }
                           },
                           [&](const StreamHealth& health) {
@@ -97,6 +99,11 @@ const World::Objects* Port::told(Kind kind) const {
   };
   const auto stream = std::ranges::find_if(streams_, current);
   return stream == streams_.end() ? nullptr : &stream->told;
+}
+
+Time Port::told_ready_since(Uid pod) const {
+  const Time* since = find_in(told_ready_, pod);
+  return since ? *since : never;
 }
 
 Time Port::broken_since() const {

@@ -33,6 +33,8 @@ class Port final : public ClusterPort {
 
   /// What the agent has been told of a kind. Null unless it has been told that this is current.
   const World::Objects* told(Kind kind) const;
+  /// Since when the agent has been told that the pod is Ready, or `never`.
+  Time told_ready_since(Uid pod) const;
   /// Since when a stream has been reported broken, or `never`.
   Time broken_since() const;
   Time may_lead_until() const { return may_lead_until_; }
@@ -70,6 +72,7 @@ class Port final : public ClusterPort {
   const Scenario& scenario_;
   const FaultRates& faults_;
   std::list<Stream> streams_;
+  std::map<Uid, Time> told_ready_;
   Time cut_off_until_;
   Time may_lead_until_ = never;
   bool dead_ = false;

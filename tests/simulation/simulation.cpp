@@ -23,6 +23,11 @@ std::string describe(const Change& change) {
                        name_of(pod.state->phase), pod.state->ready ? " ready" : "",
                        pod.owners->empty() ? " ownerless" : "", pod.terminating() ? " terminating" : "", mark);
   }
+  if (const auto* job = std::get_if<Ptr<MigrationJob>>(&change.object)) {
+    constexpr std::array phases{"Pending", "Running", "Succeeded", "Failed", "Aborted"};
+    return fmt::format("job for {} {} {}{}{}", (*job)->pod_name, phases.at(std::to_underlying((*job)->status.phase)),
+                       (*job)->status.reason, (*job)->paused ? " paused" : "", mark);
+  }
   const NodePtr* changed = std::get_if<NodePtr>(&change.object);
   if (!changed) return "";
   std::string line = fmt::format("node {}m{}", (*changed)->allocatable.cpu, mark);
@@ -133,7 +138,8 @@ class Run {
     }
     void removal_sent(const Move& move, Time) override {
       trip();
-      say(fmt::format("EVICTS {} from {} to {} for {}: {}", move.pod->name, move.pod->node.str(), move.to.str(),
+      say(fmt::format("EVICTS {}{} from {} to {} for {}: {}", move.pod->name,
+                      move.pod->state->ready ? "" : " (seen as not Ready)", move.pod->node.str(), move.to.str(),
                       move.strategy.str(), move.reason));
     }
 
