@@ -33,12 +33,10 @@ void JobBook::apply(const Ptr<MigrationJob>& job, bool removed) {
   if (entry.job) erase_member(by_pod_, named_pod(entry.job->pod_namespace, entry.job->pod_name), job->name);
   const bool is_new = !entry.job || entry.job->uid != job->uid;
   // While we hold a job, our own status is newer than the watch's, unless someone has ended the job.
-  if ((is_new && !entry.victim) || job->status.phase == JobPhase::aborted ||
+  if ((is_new && !entry.victim) || (job->status.is_final() && job->status.phase != entry.status.phase) ||
       (!entry.victim && entry.status == entry.stored && job->status.phase >= entry.status.phase)) {
     entry.status = entry.stored = job->status;
   }
-  // A write whose reply was lost can land after a later one, and reopen the job.
-  if (entry.status.is_final() && !job->status.is_final()) entry.stored = job->status;
   entry.job = job;
   entry.deleted = removed;
   if (!removed) by_pod_[named_pod(job->pod_namespace, job->pod_name)].push_back(job->name);
@@ -263,7 +261,8 @@ void JobBook::write(const Symbol& name, Entry& entry, WriteJob action, Time now)
     dirty_ = true;
     written.writing = false;
     written.refused = result.status != CommandResult::Status::done;
-    if (!written.refused && reported && written.stored.phase != JobPhase::aborted) written.stored = *reported;
+    const bool overtaken = reported && written.stored.is_final() && written.stored.phase != reported->phase;
+    if (!written.refused && reported && !overtaken) written.stored = *reported;
     if (!written.refused) return;
     written.retry_at = at + write_retry;
     if (result.status != CommandResult::Status::gone)

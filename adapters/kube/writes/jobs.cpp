@@ -114,19 +114,21 @@ void reserve(Connection& connection, const WriteJob& wish, const Deliver& delive
                   });
 }
 
-// Reads the job first, so that an abort is never overwritten.
+// Reads the job first, since a new leader's watch may not yet show that it has ended, and a user may abort it.
 void report(Connection& connection, const WriteJob& wish, const Deliver& deliver) {
   const std::string path = koordinator_path(Kind::migration_jobs, wish.job->name.str());
   connection.send("GET", path, "", [&connection, wish, deliver, path](const http::Reply& reply) {
     if (!succeeded(reply)) return deliver(reply);
     const Json stored = body_of(reply);
-    if (text_at(stored, "/status/phase") == "Aborted" ||
+    const Json status = status_object(wish.status, *wish.job);
+    const std::string phase = text_at(stored, "/status/phase");
+    const bool ended = phase == "Succeeded" || phase == "Failed" || phase == "Aborted";
+    if ((ended && phase != text_at(status, "/phase")) ||
         Uid::parse(text_at(stored, "/metadata/uid")) != wish.job->uid) {
       return deliver(http::Response{.status = 404});
     }
     const Json metadata{{"resourceVersion", text_at(stored, "/metadata/resourceVersion")}};
-    connection.send("PATCH", path + "/status",
-                    serialise({{"metadata", metadata}, {"status", status_object(wish.status, *wish.job)}}), deliver);
+    connection.send("PATCH", path + "/status", serialise({{"metadata", metadata}, {"status", status}}), deliver);
   });
 }
 
