@@ -27,6 +27,11 @@ void Interlock::set_broken(Kind kind, bool broken) {
   }
 }
 
+void Interlock::beat(Time now) {
+  if (now > beat_missed_at_.load()) caught_up_at_ = now + beat_period;
+  beat_missed_at_ = now + 2 * beat_period;
+}
+
 std::optional<std::string> Interlock::doubt() const {
   if (const std::uint64_t broken = broken_ & needed_) {
     return fmt::format("the watch of {} is broken", info(static_cast<Kind>(std::countr_zero(broken))).resource);

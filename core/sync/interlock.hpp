@@ -22,12 +22,19 @@ class Interlock {
   void set_broken(Kind kind, bool broken);
   void set_repairing(bool repairing) { repairing_ = repairing; }
 
+  /// A process that is stopped or starved misses its next beat, and then has a backlog of events to read.
+  void beat(Time now);
+  static constexpr Duration beat_period = 2s;
+
+  bool was_paused(Time now) const { return now > beat_missed_at_.load() || now < caught_up_at_.load(); }
   bool leads(Time now) const { return now < lead_until_.load(); }
   /// Why the view may be out of date, if it may.
   std::optional<std::string> doubt() const;
 
  private:
   std::atomic<Time> lead_until_{Time::min()};
+  std::atomic<Time> beat_missed_at_{never};
+  std::atomic<Time> caught_up_at_{Time::min()};
   /// One bit for each kind.
   std::atomic<std::uint64_t> needed_{0};
   std::atomic<std::uint64_t> broken_{0};

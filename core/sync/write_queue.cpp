@@ -57,6 +57,7 @@ std::optional<std::string> WriteQueue::objection(const Waiting& waiting, Time no
   if (removal->move.dry_run) return "this is a dry run";
   if (closed_) return "the agent is stopping";
   if (now - waiting.decided > max_age) return "the decision has grown stale";
+  if (interlock_.was_paused(now)) return "this process has been paused, and its view may be out of date";
   return interlock_.doubt();
 }
 

@@ -72,6 +72,22 @@ TEST_F(WriteQueueTest, TheLastCheckWithholdsARemoval) {
   EXPECT_THAT(sent(queue), ElementsAre(1)) << "the policy does not need this stream";
 }
 
+TEST_F(WriteQueueTest, AfterAPauseRemovalsWaitForTheBacklog) {
+  const auto goes = [&] {
+    queue.submit({removal(1)}, now);
+    return !sent(queue).empty();
+  };
+  interlock.beat(now);
+  now += Interlock::beat_period + 1s;
+  EXPECT_TRUE(goes()) << "a late beat is no pause";
+  now += 1min;
+  EXPECT_FALSE(goes());
+  interlock.beat(now);
+  EXPECT_FALSE(goes());
+  now += Interlock::beat_period;
+  EXPECT_TRUE(goes());
+}
+
 TEST_F(WriteQueueTest, ADryRunWritesNothing) {
   WriteQueue dry(interlock, log, true);
   dry.submit({removal(1), steer(2, "n1", false), {3, RecordEvent{}}, {4, StoreMemory{}}}, now);
