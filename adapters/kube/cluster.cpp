@@ -39,7 +39,11 @@ class RealCluster final : public KubeCluster {
   std::string own_namespace() const override { return credentials_->access().default_namespace; }
 
   std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) override {
-    return reflect(opened(kind == Kind::pods ? pods_ : streams_), collection_of(kind), std::move(deliver));
+    Collection collection = collection_of(kind);
+    collection.freshness = kind == Kind::pods    ? sources_.pods
+                           : kind == Kind::nodes ? sources_.nodes
+                                                 : std::make_shared<Freshness>();
+    return reflect(opened(kind == Kind::pods ? pods_ : streams_), std::move(collection), std::move(deliver));
   }
 
   std::unique_ptr<Subscription> measure(std::size_t source, const UsageSourceConfig& config,
@@ -76,7 +80,7 @@ class RealCluster final : public KubeCluster {
   Writer& writer() {
     const std::lock_guard lock(mutex_);
     if (!writer_) {
-      writer_.emplace(credentials_, memory_, mandate_);
+      writer_.emplace(credentials_, memory_, mandate_, sources_);
       writer_->connection().keep_alive(options_.heartbeat);
     }
     return *writer_;
@@ -86,6 +90,7 @@ class RealCluster final : public KubeCluster {
   const std::shared_ptr<Credentials> credentials_;
   const MemoryMap memory_;
   const std::shared_ptr<Mandate> mandate_ = std::make_shared<Mandate>(Duration::max());
+  const Sources sources_;
   std::mutex mutex_;
   std::shared_ptr<Connection> pods_;
   std::shared_ptr<Connection> streams_;

@@ -14,7 +14,7 @@ namespace trimtab::kube {
 namespace {
 
 constexpr std::size_t list_batch = 256;
-constexpr int page_size = 500;
+constexpr std::size_t page_size = 500;
 /// The server's own limit on a list is a minute.
 constexpr Duration list_silence = 90s;
 constexpr Duration longest_watch = 6min;
@@ -50,19 +50,23 @@ class Reflector final : public Task, private wire::Sink {
     if (credit_.exhausted()) return credit_.when_relieved([this] { proceed(); });
     if (listed_) return watch();
     list_began_ = false;
+    probing_ = collection_.freshness && !from_etcd_;
+    wanted_ = 0;
     page_.clear();
     list();
   }
 
-  /// Version 0 lets the server answer from its cache. Later lists name the last version seen, so that a server
-  /// which lags cannot take us back in time; they have no limit, which would send them past the cache to etcd.
+  /// Without a version the answer is up to date, but may come from etcd, so it is paged. Version 0 lets the server
+  /// answer from its cache. Later lists name the last version seen, so that a server which lags cannot take us back in
+  /// time; they have no limit, which would send them past the cache to etcd.
   void list() {
     std::string query = fmt::format("limit={}", page_size);
+    const bool from_cache = !from_etcd_ && !probing_;
     if (!page_.empty()) {
       query += "&continue=" + http::escape(std::exchange(page_, {}));
-    } else if (!from_etcd_ && version_.empty()) {
+    } else if (from_cache && version_.empty()) {
       query += "&resourceVersion=0";
-    } else if (!from_etcd_) {
+    } else if (from_cache) {
       query = "resourceVersionMatch=NotOlderThan&resourceVersion=" + http::escape(version_);
     }
     http::Request request = request_for(query);
@@ -121,7 +125,13 @@ class Reflector final : public Task, private wire::Sink {
   void on_data(std::string_view bytes) {
     if (listed_ && uptime() - opened_ < longest_catch_up) await_catch_up();
     const Result<> fed = decoder_->feed(bytes);
-    if (listed_ || batch_.size() >= list_batch) flush();
+    // A server that ignores the limit is sending the whole list.
+    probing_ = probing_ && batch_.size() <= page_size;
+    if (listed_) {
+      take_events();
+    } else if (!probing_ && batch_.size() >= list_batch) {
+      flush();
+    }
     if (!fed) return fail_to_decode(fed.error());
     if (error_event_) return fail(*error_event_);
     if (!credit_.exhausted()) return;
@@ -131,11 +141,41 @@ class Reflector final : public Task, private wire::Sink {
     credit_.when_relieved([this] { connection_.client().resume(transfer_.id()); });
   }
 
+  /// An event from before the list was asked for shows that the list came from a cache that lags.
+  void take_events() {
+    const bool behind = version_number(version_) < wanted_;
+    if (behind && !batch_.empty()) {
+      report(Sight::broken, fmt::format("the watch of {} is behind: the API server's cache lags", collection_.name));
+      await_catch_up();
+    }
+    flush();
+    publish_freshness();
+  }
+
+  void publish_freshness() const {
+    if (!collection_.freshness) return;
+    collection_.freshness->wanted = wanted_;
+    collection_.freshness->seen = version_number(version_);
+  }
+
+  /// The first page was up to date, and there are more. Paging through a large kind is slow and may burden etcd, so
+  /// the page only tells how new the cache should be. Demanding that version instead would time out wherever etcd
+  /// sends no progress notifications and the kind is quiet.
+  void list_from_cache() {
+    wanted_ = version_number(list_version_);
+    batch_.clear();
+    page_.clear();
+    list_version_.clear();
+    list();
+  }
+
   void on_end(const http::Reply& reply) {
     if (!succeeded(reply)) {
       return fail({status_of(reply), connection_.explain(reply), reply ? reply->retry_after.value_or(0s) : 0s});
     }
     const Result<> finished = decoder_->finish();
+    const bool probed = std::exchange(probing_, false) && finished && !error_event_;
+    if (probed && !page_.empty() && version_number(list_version_) != 0) return list_from_cache();
     flush();
     if (!finished) return fail({.cause = finished.error()});
     if (error_event_) return fail(*error_event_);
@@ -151,8 +191,10 @@ class Reflector final : public Task, private wire::Sink {
     version_ = list_version_;
     listed_ = true;
     from_etcd_ = false;
+    publish_freshness();
     deliver_(ListEnded{});
-    report(Sight::current);
+    // Otherwise the watch has to catch up first.
+    if (version_number(version_) >= wanted_) report(Sight::current);
     if (collection_.watch_decoder) renew_watch();
   }
 
@@ -239,6 +281,10 @@ class Reflector final : public Task, private wire::Sink {
   bool listed_ = false;
   bool list_began_ = false;
   bool from_etcd_ = false;
+  /// The first page is being read, and is held back.
+  bool probing_ = false;
+  /// As in `Freshness`. Zero if the list did not come from a cache.
+  std::uint64_t wanted_ = 0;
   std::string list_version_;
   std::string page_;
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "adapters/kube/api/connection.hpp"
+#include "adapters/kube/api/freshness.hpp"
 #include "adapters/ports.hpp"
 #include "adapters/wire/decoder.hpp"
 
@@ -25,6 +26,8 @@ struct Collection {
   Decoders list_decoder;
   /// If unset, the stream ends after one list, or after the first fault that waiting a moment does not mend.
   Decoders watch_decoder;
+  /// Set for a stream that removals rest on. Its lists are then checked against etcd.
+  std::shared_ptr<Freshness> freshness;
 };
 
 Collection collection_of(Kind kind);

@@ -45,7 +45,11 @@ void Writer::execute(Command command, Done deliver) {
   };
   std::visit(
       Overloaded{
-          [&](const RemovePod& removal) { remove(removal, done); },
+          [&](const RemovePod& removal) {
+            cross_check(connection_, sources_, *removal.move.pod, [this, removal, done](const Result<>& checked) {
+              checked ? remove(removal, done) : done({.status = Status::withheld, .message = checked.error()});
+            });
+          },
           [&](const Steer& wish) {
             enqueue(
                 {node_path(wish.node), [this, wish](const Done& end) { steer(wish, steering_attempts, end); }, done});

@@ -8,6 +8,7 @@
 
 #include "adapters/kube/api/connection.hpp"
 #include "adapters/kube/writes/bodies.hpp"
+#include "adapters/kube/writes/cross_check.hpp"
 #include "adapters/kube/writes/memory_map.hpp"
 
 namespace trimtab::kube {
@@ -21,8 +22,12 @@ class Writer {
  public:
   using Done = std::function<void(CommandResult)>;
 
-  Writer(std::shared_ptr<Credentials> credentials, MemoryMap map, std::shared_ptr<const Mandate> mandate)
-      : map_(std::move(map)), mandate_(std::move(mandate)), connection_(std::move(credentials)) {}
+  Writer(std::shared_ptr<Credentials> credentials, MemoryMap map, std::shared_ptr<const Mandate> mandate,
+         Sources sources)
+      : map_(std::move(map)),
+        mandate_(std::move(mandate)),
+        sources_(std::move(sources)),
+        connection_(std::move(credentials)) {}
 
   Connection& connection() { return connection_; }
   void execute(Command command, Done deliver);
@@ -46,6 +51,7 @@ class Writer {
 
   const MemoryMap map_;
   const std::shared_ptr<const Mandate> mandate_;
+  const Sources sources_;
   // The connection's thread owns these.
   std::deque<Chore> chores_;
   std::deque<Chore> events_;

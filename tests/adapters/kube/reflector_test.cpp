@@ -39,19 +39,80 @@ class Reflector : public StandIn {
 
 TEST_F(Reflector, NeverGoesBackInTime) {
   const Mirror nodes = mirror({
+      {list(node("gone", 1), 5, "unused")},
       {list(node("a", 1), 5, "p&2")},
       {list(node("b", 2), 5)},
       {event("ADDED", node("c", 6)) + event("BOOKMARK", R"({"metadata": {"resourceVersion": "9"}})") +
        R"({"type": "ADD)"},
       {event("ERROR", R"({"code": 410, "message": "too old"})")},
+      {list(node("b", 2), 15, "unused")},
       {R"({"message": "Timeout: Too large resource version: 9, current: 7"})", 504},
       {list(node("b", 2), 20)},
       {.open = true},
   });
-  ASSERT_TRUE(eventually([&] { return asked().size() == 7 && nodes.shows({"b"}); }));
-  EXPECT_THAT(asked(), testing::ElementsAre("list 0 ", "list p&2 ", "watch 5 ", "watch 9 ", "list 9 NotOlderThan",
-                                            "list  ", "watch 20 "));
+  ASSERT_TRUE(eventually([&] { return asked().size() == 9 && nodes.shows({"b"}); }));
+  EXPECT_THAT(asked(), testing::ElementsAre("list  ", "list 0 ", "list p&2 ", "watch 5 ", "watch 9 ", "list  ",
+                                            "list 9 NotOlderThan", "list  ", "watch 20 "));
   EXPECT_EQ(nodes.view().lists, 2);
+}
+
+TEST_F(Reflector, AKindOfOnePageNeverComesFromTheCache) {
+  const Mirror nodes = mirror({{list(node("a", 1), 5)}, {.open = true}});
+  ASSERT_TRUE(eventually([&] { return asked().size() == 2 && nodes.shows({"a"}); }));
+  EXPECT_THAT(asked(), testing::ElementsAre("list  ", "watch 5 "));
+}
+
+TEST_F(Reflector, AListFromACacheThatLagsIsNotCurrentUntilTheWatchHasCaughtUp) {
+  script("/api/v1/nodes", {{list(node("a", 1), 9, "more")},
+                           {list(node("a", 1) + "," + node("b", 2), 5)},
+                           {event("DELETED", node("b", 7)), 200, true}});
+  start();
+  Inbox<std::string> heard;
+  const auto stream = kube::connect(options).value()->watch(Kind::nodes, [sink = heard.sink()](StreamEvent news) {
+    if (const auto* health = std::get_if<StreamHealth>(&news))
+      sink(health->sight == Sight::current ? "current" : health->problem);
+    if (const auto* batch = std::get_if<StreamChanges>(&news)) sink(std::to_string(batch->changes.size()));
+  });
+  ASSERT_TRUE(eventually([&] { return heard.last() == "current"; }));
+  EXPECT_THAT(heard.all(), testing::ElementsAre("2", HasSubstr("cache lags"), "1", "current"));
+}
+
+/// The cache is at version 5 and says no more.
+class SilentCache : public StandIn {
+ protected:
+  CommandResult evict_when(int etcd_version, int node_version) {
+    script("/api/v1/nodes", {{list(node("a", 1), etcd_version, "more")},
+                             {list(node("a", 1), 5)},
+                             {.open = true},
+                             {list(node("a", node_version), etcd_version)}});
+    server->Post("/api/v1/namespaces/shop/pods/web/eviction", [this](const auto&, auto&) { ++evictions; });
+    start();
+    const auto cluster = kube::connect(options).value();
+    const Mirror nodes(*cluster, Kind::nodes);
+    EXPECT_TRUE(eventually([&] { return requests.all().size() == 3 && nodes.shows({"a"}); }));
+    Inbox<CommandResult> results;
+    const auto pod = std::make_shared<Pod>(Pod{.name = "web", .ns = Symbol("shop"), .node = Symbol("a")});
+    cluster->execute({1, RemovePod{{pod}}}, results.sink());
+    EXPECT_TRUE(eventually([&] { return results.last().has_value(); }));
+    return results.last().value_or(CommandResult{});
+  }
+
+  std::atomic<int> evictions = 0;
+};
+
+TEST_F(SilentCache, ThatHasMissedAChangeOfTheNodeCausesNoEviction) {
+  EXPECT_THAT(evict_when(9, 7).message, HasSubstr("cache is behind"));
+  EXPECT_EQ(evictions, 0);
+}
+
+TEST_F(SilentCache, ThatHasMissedNothingStopsNoEviction) {
+  EXPECT_EQ(evict_when(9, 1).status, CommandResult::Status::done);
+  EXPECT_EQ(evictions, 1);
+}
+
+TEST_F(SilentCache, ThatIsAsNewAsEtcdIsNotChecked) {
+  EXPECT_EQ(evict_when(5, 1).status, CommandResult::Status::done);
+  EXPECT_EQ(requests.all().size(), 3);
 }
 
 TEST_F(Reflector, WaitsAsLongAsTheServerAsks) {
