@@ -40,6 +40,7 @@ class RealCluster final : public KubeCluster {
 
   std::unique_ptr<Subscription> watch(Kind kind, std::function<void(StreamEvent)> deliver) override {
     Collection collection = collection_of(kind);
+    collection.denial_grace = 6 * options_.heartbeat;
     collection.freshness = kind == Kind::pods    ? sources_.pods
                            : kind == Kind::nodes ? sources_.nodes
                                                  : std::make_shared<Freshness>();

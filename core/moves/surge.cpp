@@ -97,12 +97,14 @@ Readiness Surge::prepare(MoveRecord& record, Time now) {
   if (release.writing || !is_released(*cluster_.real_pod(victim->uid))) return Readiness::waiting;
 
   const Workload* deployment = cluster_.workload(record.workload);
-  if (!deployment) return Readiness::ready;
+  const PodPtr replacement = cluster_.pod(record.replacement);
+  const bool replaced = replacement && replacement->available();
+  // A Deployment that can no longer be seen has not been deleted.
+  if (!deployment) return replaced || cluster_.sees(Kind::deployments) ? Readiness::ready : Readiness::waiting;
   const auto down = deployment->desired - std::ranges::count_if(cluster_.family(record.workload), &Pod::available);
   // After a scale-down or a rollout there may be no replacement, and no need for one. And if other pods have failed
   // meanwhile, the old one is worth more serving than gone.
-  const PodPtr replacement = cluster_.pod(record.replacement);
-  const std::int32_t may_be_down = replacement && replacement->available() ? std::max(deployment->desired / 10, 1) : 0;
+  const std::int32_t may_be_down = replaced ? std::max(deployment->desired / 10, 1) : 0;
   return down <= may_be_down ? Readiness::ready : Readiness::waiting;
 }
 

@@ -28,8 +28,6 @@ constexpr Duration renewal_grace = 2s;
 /// in a busy cluster it never does.
 constexpr Duration catch_up_quiet = 300ms;
 constexpr Duration longest_catch_up = 3s;
-/// A starting API server forbids everything for a moment, so what was visible is not given up at once.
-constexpr Duration denial_grace = 1min;
 constexpr int one_list_attempts = 4;
 
 class Reflector final : public Task, private wire::Sink {
@@ -189,7 +187,7 @@ class Reflector final : public Task, private wire::Sink {
     decoder_.reset();
     if (list_version_.empty() && collection_.watch_decoder) return fail({.cause = "the list has no resourceVersion"});
     version_ = list_version_;
-    listed_ = true;
+    listed_ = visible_ = true;
     from_etcd_ = false;
     publish_freshness();
     deliver_(ListEnded{});
@@ -237,7 +235,8 @@ class Reflector final : public Task, private wire::Sink {
     const bool out_of_reach = fault.status == 410 || fault.cause.contains("Too large resource version");
     if (out_of_reach && !listed_) from_etcd_ = true;
     if (denied && !denied_since_) denied_since_ = uptime();
-    const bool hidden = denied && (version_.empty() || uptime() - *denied_since_ >= denial_grace);
+    const bool hidden = denied && (version_.empty() || uptime() - *denied_since_ >= collection_.denial_grace);
+    if (hidden && std::exchange(visible_, false)) give_up();
     if (out_of_reach || hidden) listed_ = false;
     if (collection_.watch_decoder) report(hidden ? Sight::hidden : Sight::broken, std::move(problem));
 
@@ -245,6 +244,13 @@ class Reflector final : public Task, private wire::Sink {
     const Duration wait =
         std::min(first * (1 << std::min(failures_ - 1, 16)), hidden ? collection_.denied_retry : longest_retry);
     retry_.after(jittered(wait) + std::min<Duration>(fault.retry_after, 1min), [this] { proceed(); });
+  }
+
+  void give_up() {
+    failures_ = 1;
+    if (!collection_.forgets_hidden) return;
+    deliver_(ListBegan{});
+    deliver_(ListEnded{});
   }
 
   void report(Sight sight, std::string problem = {}) {
@@ -279,6 +285,8 @@ class Reflector final : public Task, private wire::Sink {
   std::string version_;
   /// Whether a watch from `version_` comes next, rather than a list.
   bool listed_ = false;
+  /// A list has been delivered, and the kind has not been hidden since.
+  bool visible_ = false;
   bool list_began_ = false;
   bool from_etcd_ = false;
   /// The first page is being read, and is held back.
@@ -315,7 +323,9 @@ Collection collection_of(Kind kind) {
                         .protobuf = true,
                         .list_decoder = std::bind_front(wire::list_decoder, kind),
                         .watch_decoder = std::bind_front(wire::watch_decoder, kind)};
-  if (kind == Kind::pods || kind == Kind::nodes) collection.denied_retry = longest_retry;
+  // Nothing moves while pods or nodes are hidden.
+  collection.forgets_hidden = kind != Kind::pods && kind != Kind::nodes;
+  if (!collection.forgets_hidden) collection.denied_retry = longest_retry;
   return collection;
 }
 

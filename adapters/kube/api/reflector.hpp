@@ -23,6 +23,10 @@ struct Collection {
   bool gzip = false;
   /// The longest wait before asking again for what is forbidden or missing.
   Duration denied_retry = 5min;
+  /// A starting API server forbids everything for a moment, so what was visible is not given up at once.
+  Duration denial_grace = 1min;
+  /// Objects that can no longer be watched are reported as deleted, so that nothing rests on their last state.
+  bool forgets_hidden = false;
   Decoders list_decoder;
   /// If unset, the stream ends after one list, or after the first fault that waiting a moment does not mend.
   Decoders watch_decoder;
