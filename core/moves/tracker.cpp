@@ -137,6 +137,10 @@ bool Tracker::still_wanted(const MoveRecord& record) const {
   if (!victim || victim->terminating() || victim->unreadable) return false;
   // While it was down, it counted against no budget.
   if (victim->state->ready && !planned.state->ready) return false;
+  const bool asks_budget = record.budget && victim->state->ready && record.succession != Succession::surge &&
+                           record.options.method != RemovalOptions::Method::delete_pod;
+  const DisruptionBudget* budget = asks_budget ? cluster_.budgets().find(planned.ns, record.budget->name) : nullptr;
+  if (budget && budget->disruptions_allowed <= 0) return false;
   // A protection may have been added meanwhile.
   if (without_release_marks(*victim) != without_release_marks(planned)) return false;
   const NodeEntry* source = cluster_.find_node(planned.node);
