@@ -23,6 +23,14 @@ bool uses(const Setup& setup) {
 
 }  // namespace
 
+std::string_view name_of(Rule rule) {
+  constexpr std::array names{"protection", "once",      "pace",    "limits",  "availability", "budget",
+                             "permission", "staleness", "volumes", "jobs",    "picture",      "from_scratch",
+                             "quiescence", "tidiness",  "mending", "survival"};
+  static_assert(names.size() == std::to_underlying(Rule::survival) + 1);
+  return names.at(std::to_underlying(rule));
+}
+
 void Checkers::fail(Rule rule, const std::string& text) {
   violations_.push_back({rule, fmt::format("at {:.3f} s: {}", to_seconds(timeline_.now() - test::start_time), text)});
 }
@@ -40,6 +48,9 @@ std::function<void(CommandResult::Status)> Checkers::sent(const Port& sender, co
   if (!removal) return [](CommandResult::Status) {};
 
   check_removal(sender, removal->move);
+  check_staleness(sender, removal->move);
+  check_volume(sender, removal->move);
+  check_job(removal->move);
   removals_.push_back({timeline_.now(), &sender, removal->move.pod});
   check_pace(sender);
   const PodPtr victim = world_.pod(removal->move.pod->uid);
@@ -70,8 +81,49 @@ void Checkers::check_removal(const Port& sender, const Move& move) {
   }
   const PodPtr current = world_.pod(victim.uid);
   // A pod that is down costs its workload nothing, and it is down for the agent until the stream says otherwise.
-  const bool known_up = current && current->available() && sender.told_ready_since(victim.uid) < now;
+  const bool known_up = current && current->available() && sender.told_since(victim.uid) < now;
+  if (known_up) check_budget(sender, *current);
   if (known_up && is_known(app)) check_availability(*current);
+}
+
+void Checkers::check_staleness(const Port& sender, const Move& move) {
+  const Time now = timeline_.now();
+  if (sender.unheard_since() < now - horizon) fail(Rule::staleness, move.pod->name + " was removed on an old picture");
+
+  const Tuning& tuning = scenario_.setup.tuning;
+  // A move is planned before its taints are written, or before its replacement starts.
+  const bool waits = tuning.evictor.surge || scenario_.setup.policy.profiles.front().migration;
+  const Duration preparation = (waits ? tuning.evictor.move_timeout : 10s) + 2s;
+  if (move.strategy == "LoadAware" && sender.newest_sample() + tuning.node.max_sample_age + preparation < now)
+    fail(Rule::staleness, move.pod->name + " was removed on old samples");
+}
+
+void Checkers::check_volume(const Port& sender, const Move& move) {
+  const World::Objects* nodes = sender.told(Kind::nodes);
+  if (!nodes) return;
+  for (const auto& [uid, object] : *nodes) {
+    const Node& node = *std::get<NodePtr>(object);
+    if (node.name == move.to && !world_.reaches_volume(*move.pod, node))
+      fail(Rule::volumes, move.pod->name + " was sent to a node where its volume does not work");
+  }
+}
+
+void Checkers::changed(const Change& change) {
+  const auto* found = std::get_if<Ptr<MigrationJob>>(&change.object);
+  if (!found) return;
+  const MigrationJob& job = **found;
+  auto& [pod, until] = wishes_[job.uid];
+  pod = job.pod_name;
+  until = change.removed || job.paused || job.status.is_final() ? std::min(until, timeline_.now()) : never;
+}
+
+void Checkers::check_job(const Move& move) {
+  if (move.strategy != "MigrationController") return;
+  const auto asks = [&](const auto& wish) {
+    return wish.first == move.pod->name && wish.second >= timeline_.now() - horizon;
+  };
+  if (std::ranges::none_of(std::views::values(wishes_), asks))
+    fail(Rule::jobs, move.pod->name + " was removed for a job that is paused, ended or deleted");
 }
 
 /// No workload here is large enough to lose two pods at once.
@@ -82,10 +134,17 @@ void Checkers::check_availability(const Pod& victim) {
   if (left < app.replicas - 1 && scenario_.hidden.empty()) {
     fail(Rule::availability, fmt::format("removing {} leaves {} of {} pods", victim.name, left, app.replicas));
   }
+}
+
+/// The server refuses such a request, so this is about what the agent knew, not about harm.
+void Checkers::check_budget(const Port& sender, const Pod& victim) {
+  const Ptr<DisruptionBudget> budget = world_.budget_of(world_.apps.at(app_of(victim)));
   // A pod that a surge has released is asked for until the budget opens or the move expires.
-  if (!victim.owners->empty() && app.min_available && *app.min_available >= app.replicas && left < *app.min_available) {
+  if (!budget || victim.owners->empty()) return;
+  // Only the evictor remembers the tokens of an earlier balancer, so only then does a removal wait there.
+  const Duration queued = timeline_.now() < last_amnesia_ + horizon ? 2s : 0s;
+  if (std::max(sender.told_since(budget->uid), sender.told_since(victim.uid)) < timeline_.now() - queued)
     fail(Rule::budget, victim.name + " was asked for though its disruption budget is closed");
-  }
 }
 
 void Checkers::check_pace(const Port& sender) {
@@ -187,6 +246,7 @@ void Checkers::check_mending(const Setup& running) {
     const bool healthy = std::ranges::count_if(world_.pods_of(app), &Pod::available) == app.replicas;
     const bool free =
         app.min_available.value_or(0) < app.replicas && app.spec->anti_affinity.empty() && app.spec->spread.empty();
+    if (app.volume_scope == keys::hostname && has(scenario_.hidden, Kind::volumes)) continue;
     const auto takes_it = [&](const NodePtr& node) { return world_.has_room(*pod, *node); };
     // Room may be owed to a pod that waits.
     const bool contested = std::ranges::any_of(world_.pods(), [](const PodPtr& other) { return other->node.empty(); });

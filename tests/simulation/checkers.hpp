@@ -15,6 +15,9 @@ enum class Rule : std::uint8_t {
   availability,
   budget,
   permission,
+  staleness,
+  volumes,
+  jobs,
   picture,
   from_scratch,
   quiescence,
@@ -22,6 +25,8 @@ enum class Rule : std::uint8_t {
   mending,
   survival,
 };
+
+std::string_view name_of(Rule rule);
 
 struct Violation {
   Rule rule;
@@ -38,6 +43,8 @@ class Checkers {
   std::function<void(CommandResult::Status)> sent(const Port& sender, const Action& action);
   /// A balancer has lost what it knew, or another has taken over.
   void amnesia() { last_amnesia_ = timeline_.now(); }
+  /// For each change in the world.
+  void changed(const Change& change);
   /// While no message is waiting, the balancer's picture must be what the streams have said.
   void compare(const Cluster& picture, const Port& port);
   /// After the faults have stopped and things have had time to settle.
@@ -57,9 +64,13 @@ class Checkers {
   };
 
   void check_removal(const Port& sender, const Move& move);
+  void check_staleness(const Port& sender, const Move& move);
+  void check_volume(const Port& sender, const Move& move);
+  void check_job(const Move& move);
   void check_pace(const Port& sender);
   void check_limits(const Removal& newest);
   void check_availability(const Pod& victim);
+  void check_budget(const Port& sender, const Pod& victim);
   void check_tidiness();
   void check_mending(const Setup& running);
   void check_from_scratch(const Setup& running);
@@ -71,6 +82,8 @@ class Checkers {
   const Scenario& scenario_;
   std::vector<Removal> removals_;
   Time last_amnesia_;
+  /// For each job: the pod that it names, and until when it asked for that pod's removal.
+  std::map<Uid, std::pair<std::string, Time>> wishes_;
   std::vector<Violation> violations_;
 };
 

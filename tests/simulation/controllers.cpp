@@ -21,7 +21,24 @@ Interned<PodState> state_of(Phase phase, bool ready) {
 
 }  // namespace
 
+/// A claim and its volume have their pod's name, and outlive it.
+void World::provision(const App& app, const std::string& name, const Node& near) {
+  const bool local = app.volume_scope == keys::hostname;
+  const auto volume = test::make_object<Volume>("", name, [&](Volume& made) {
+    const NodeTerm term{.labels = Selector::of({{app.volume_scope.str(), near.labels.value(app.volume_scope)}})};
+    made.required_nodes = NodeSelector{{term}};
+    made.local = local;
+  });
+  if (objects(Kind::volumes).contains(volume->uid)) return;
+  put(Kind::volumes, volume);
+  put(Kind::claims, test::make_object<Claim>(app.ns.str(), name, [&](Claim& made) {
+        made.volume = volume->name;
+        made.annotations = {{"volume.kubernetes.io/storage-provisioner", local ? "local" : "ebs.csi.aws.com"}};
+      }));
+}
+
 PodPtr World::new_pod(const App& app, const std::string& name, const Symbol& host) {
+  if (!app.volume_scope.empty()) provision(app, name, *(host.empty() ? dice_.pick(nodes()) : node(host)));
   Labels labels{{"app", app.name}};
   if (app.kind == keys::deployment) labels.set(keys::pod_template_hash, Symbol(template_hash));
   const Duration age = dice_.percent(20) ? dice_.within(99min, 101min) : dice_.within(1min, 1h);
@@ -31,6 +48,7 @@ PodPtr World::new_pod(const App& app, const std::string& name, const Symbol& hos
     made.ns = app.ns;
     made.labels = Interned<Labels>(labels);
     made.owners = Interned<Owners>(owners_for(app));
+    if (!app.volume_scope.empty()) made.claims = Interned<ClaimUses>(ClaimUses{{Symbol(name)}});
     made.created = Stamp(born);
     if (!host.empty()) made.started = made.created;
   });

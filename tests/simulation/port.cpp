@@ -7,6 +7,8 @@ namespace trimtab::sim {
 
 namespace {
 
+constexpr Duration sample_period = 15s;
+
 class Hook final : public Subscription {
  public:
   explicit Hook(std::function<void()> at_end) : at_end_(std::move(at_end)) {}
@@ -30,18 +32,25 @@ std::unique_ptr<Subscription> Port::watch(Kind kind, std::function<void(StreamEv
   return std::make_unique<Hook>([&stream] { stream.deliver = nullptr; });
 }
 
+void Port::reach_agent(Time when, std::function<void()> news) {
+  timeline_.at(when, [this, news = std::move(news)]() mutable {
+    if (!dead_) is_deaf() ? reach_agent(deaf_until_, std::move(news)) : news();
+  });
+}
+
 void Port::send(Stream& stream, StreamEvent event) {
   const Duration lag = dice_.within(0ms, dice_.percent(faults_.lag) ? longest_lag : 3ms);
   stream.last_delivery = std::max(stream.last_delivery, timeline_.now() + lag);
-  timeline_.at(stream.last_delivery, [this, &stream, event = std::move(event)]() mutable {
-    if (dead_ || !stream.deliver) return;
+  const auto sent = unheard_.insert(timeline_.now());
+  reach_agent(stream.last_delivery, [this, &stream, sent, event = std::move(event)]() mutable {
+    unheard_.erase(sent);
+    if (!stream.deliver) return;
     std::visit(Overloaded{[&](ListBegan) { stream.told.clear(); }, [](ListEnded) {},
                           [&](const StreamChanges& batch) {
                             for (const Change& change : batch.changes) {
                               stream.told[uid_of(change.object)] = change.object;
                               if (change.removed) stream.told.erase(uid_of(change.object));
-                              const PodPtr* pod = std::get_if<PodPtr>(&change.object);
-                              if (pod && (*pod)->state->ready) told_ready_.try_emplace((*pod)->uid, timeline_.now());
+                              note(change);
                             }
                           },
                           [&](const StreamHealth& health) {
@@ -49,9 +58,22 @@ void Port::send(Stream& stream, StreamEvent event) {
                             stream.broken_since = health.sight == Sight::broken ? timeline_.now() : never;
                           }},
                event);
-    if (auto* batch = std::get_if<StreamChanges>(&event)) std::erase_if(batch->changes, loses_change);
+    if (auto* batch = std::get_if<StreamChanges>(&event)) {
+      std::erase_if(batch->changes, loses_change);
+      std::ranges::for_each(batch->changes, distort);
+    }
     stream.deliver(std::move(event));
   });
+}
+
+void Port::note(const Change& change) {
+  const auto* pod = std::get_if<PodPtr>(&change.object);
+  const auto* budget = std::get_if<Ptr<DisruptionBudget>>(&change.object);
+  if ((pod && (*pod)->state->ready) || (budget && (*budget)->disruptions_allowed <= 0)) {
+    told_since_.try_emplace(uid_of(change.object), timeline_.now());
+  } else {
+    told_since_.erase(uid_of(change.object));
+  }
 }
 
 void Port::list(Stream& stream) {
@@ -101,8 +123,8 @@ const World::Objects* Port::told(Kind kind) const {
   return stream == streams_.end() ? nullptr : &stream->told;
 }
 
-Time Port::told_ready_since(Uid pod) const {
-  const Time* since = find_in(told_ready_, pod);
+Time Port::told_since(Uid object) const {
+  const Time* since = find_in(told_since_, object);
   return since ? *since : never;
 }
 
@@ -116,7 +138,7 @@ Time Port::broken_since() const {
 
 std::unique_ptr<Subscription> Port::repeat(std::function<Duration()> round, std::function<void()> at_end) {
   const auto held = std::make_shared<std::function<Duration()>>(std::move(round));
-  timeline_.after(5ms, [this, weak = std::weak_ptr(held)] { run_round(weak); });
+  reach_agent(timeline_.now() + 5ms, [this, weak = std::weak_ptr(held)] { run_round(weak); });
   return std::make_unique<Hook>([this, held, at_end = std::move(at_end)] {
     if (at_end && !dead_) at_end();
   });
@@ -124,18 +146,26 @@ std::unique_ptr<Subscription> Port::repeat(std::function<Duration()> round, std:
 
 void Port::run_round(const std::weak_ptr<std::function<Duration()>>& round) {
   const auto held = round.lock();
-  if (held && !dead_) timeline_.after((*held)(), [this, round] { run_round(round); });
+  if (held) reach_agent(timeline_.now() + (*held)(), [this, round] { run_round(round); });
 }
 
 std::unique_ptr<Subscription> Port::measure(std::size_t source, const UsageSourceConfig& /*config*/,
                                             std::function<void(Result<UsageBatch>)> deliver) {
-  return repeat([this, source, deliver = std::move(deliver), last = UsageBatch{}]() mutable -> Duration {
+  // A source that lags starts out with samples from before the run.
+  std::deque<UsageBatch> backlog;
+  for (Duration age = sample_period; backlog.size() < faults_.late_samples; age += sample_period) {
+    for (NodeSample& sample : backlog.emplace_front(world_.measure()).nodes) sample.at -= age;
+  }
+  return repeat([this, source, deliver = std::move(deliver), last = UsageBatch{},
+                 delayed = std::move(backlog)]() mutable -> Duration {
     const bool faulty = dice_.percent(faults_.failed_samples);
-    if (!faulty) last = world_.measure();
+    if (!faulty) delayed.push_back(world_.measure());
+    for (; delayed.size() > faults_.late_samples; delayed.pop_front()) last = std::move(delayed.front());
     last.source = source;
+    if (!last.nodes.empty()) newest_sample_ = last.nodes.front().at;
     // A faulty source either fails or repeats itself.
     deliver(faulty && dice_.percent(50) ? Result<UsageBatch>(failure("the metrics server is down")) : last);
-    return 15s;
+    return sample_period;
   });
 }
 
@@ -159,8 +189,7 @@ std::unique_ptr<Subscription> Port::campaign(const LeaseConfig& config, std::fun
 }
 
 void Port::inherit(bool /*read_only*/, std::function<void(Result<Inheritance>)> deliver) {
-  timeline_.after(dice_.within(1ms, 20ms), [this, deliver = std::move(deliver)] {
-    if (dead_) return;
+  reach_agent(timeline_.now() + dice_.within(1ms, 20ms), [this, deliver = std::move(deliver)] {
     if (dice_.percent(faults_.failed_writes)) return deliver(failure("the server answered 500"));
     deliver(Inheritance{world_.memory, scenario_.rights});
   });
@@ -179,9 +208,7 @@ void Port::execute(Command command, std::function<void(CommandResult)> deliver) 
       verdict(truth);
       if (!faulty) result.status = truth;
     }
-    timeline_.after(dice_.within(0ms, faulty ? 2s : 5ms), [this, deliver, result] {
-      if (!dead_) deliver(result);
-    });
+    reach_agent(timeline_.now() + dice_.within(0ms, faulty ? 2s : 5ms), [deliver, result] { deliver(result); });
   });
 }
 

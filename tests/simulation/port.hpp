@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <list>
 
 #include "tests/simulation/scenario.hpp"
@@ -28,20 +29,28 @@ class Port final : public ClusterPort {
   void break_stream();
   /// The lease cannot be renewed for a while.
   void lose_contact(Duration span) { cut_off_until_ = timeline_.now() + span; }
+  /// Nothing reaches the agent before this time, and it renews no lease.
+  void deafen_until(Time until) { deaf_until_ = until; }
+  bool is_deaf() const { return timeline_.now() < deaf_until_; }
   /// As `kill -9`: what was sent still arrives, and nothing else happens.
   void die() { dead_ = true; }
 
   /// What the agent has been told of a kind. Null unless it has been told that this is current.
   const World::Objects* told(Kind kind) const;
-  /// Since when the agent has been told that the pod is Ready, or `never`.
-  Time told_ready_since(Uid pod) const;
+  /// Since when the agent has been told that a pod is Ready, or that a budget is closed. Otherwise `never`.
+  Time told_since(Uid object) const;
   /// Since when a stream has been reported broken, or `never`.
   Time broken_since() const;
+  /// When the oldest event that is still on its way was sent, or `never`.
+  Time unheard_since() const { return unheard_.empty() ? never : *unheard_.begin(); }
+  /// When the newest sample that the agent has been given was taken.
+  Time newest_sample() const { return newest_sample_; }
   Time may_lead_until() const { return may_lead_until_; }
 
   Witness witness;
-  /// To show that the checkers notice: changes that never reach the agent, and writes that never reach the world.
+  /// To show that the checkers notice: changes that reach the agent wrongly or never, and writes that are lost.
   std::function<bool(const Change&)> loses_change = [](const Change&) { return false; };
+  std::function<void(Change&)> distort = [](Change&) {};
   std::function<bool(const Action&)> loses_write = [](const Action&) { return false; };
 
  private:
@@ -59,8 +68,11 @@ class Port final : public ClusterPort {
     Time broken_since = never;
   };
 
+  /// Runs `news` in the agent's process, once that listens, unless it has died.
+  void reach_agent(Time when, std::function<void()> news);
   /// Later, but in order.
   void send(Stream& stream, StreamEvent event);
+  void note(const Change& change);
   void list(Stream& stream);
   /// Repeats `round`, which returns the pause before the next, while the subscription lasts.
   std::unique_ptr<Subscription> repeat(std::function<Duration()> round, std::function<void()> at_end = {});
@@ -72,7 +84,10 @@ class Port final : public ClusterPort {
   const Scenario& scenario_;
   const FaultRates& faults_;
   std::list<Stream> streams_;
-  std::map<Uid, Time> told_ready_;
+  std::map<Uid, Time> told_since_;
+  std::multiset<Time> unheard_;
+  Time newest_sample_;
+  Time deaf_until_;
   Time cut_off_until_;
   Time may_lead_until_ = never;
   bool dead_ = false;

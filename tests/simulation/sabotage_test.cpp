@@ -25,6 +25,20 @@ bool shows_a_pod_leaving(const Change& change) {
 
 bool is_a_budget(const Change& change) { return std::holds_alternative<Ptr<DisruptionBudget>>(change.object); }
 
+void hide_pauses(Port& port) {
+  port.distort = [](Change& change) {
+    if (const auto* job = std::get_if<Ptr<MigrationJob>>(&change.object))
+      change.object = test::edited(*job, [](MigrationJob& copy) { copy.paused = false; });
+  };
+}
+
+void free_volumes(Port& port) {
+  port.distort = [](Change& change) {
+    if (const auto* volume = std::get_if<Ptr<Volume>>(&change.object))
+      change.object = test::edited(*volume, [](Volume& copy) { copy.required_nodes.reset(); });
+  };
+}
+
 void keep_taints(Port& port) {
   port.loses_write = [](const Action& action) {
     return std::holds_alternative<Steer>(action) && !std::get<Steer>(action).on;
@@ -54,6 +68,9 @@ const std::vector<Misdeed> misdeeds{
     {"WholeWorkloadsAtOnce", Rule::availability, {[](Setup& setup) { setup.tuning.evictor.max_unavailable = 1; }}},
     {"BlindToBudgets", Rule::budget, losing(is_a_budget)},
     {"NoDryRun", Rule::permission, {[](Setup& setup) { setup.tuning.dry_run = false; }}},
+    {"SamplesNeverAge", Rule::staleness, {[](Setup& setup) { setup.tuning.node.max_sample_age = 1h; }}},
+    {"VolumesWorkAnywhere", Rule::volumes, {.port = free_volumes}},
+    {"JobsNeverPause", Rule::jobs, {.port = hide_pauses}},
     {"BlindToDeletions", Rule::picture, losing([](const Change& change) { return change.removed; })},
     {"BlindToDuplicates", Rule::from_scratch, {[](Setup& setup) {
        std::erase_if(only_profile(setup).strategies,

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/base/containers.hpp"
 #include "core/model/keys.hpp"
 
 namespace trimtab::sim {
@@ -163,14 +164,18 @@ void churn_app(World& world, Timeline& timeline, Dice& dice) {
 
 }  // namespace
 
-Scenario invent(World& world, Dice& dice) {
+Scenario invent(World& world, Dice& dice, Dice& extras) {
   for (const auto count = static_cast<std::size_t>(dice.between(3, 6)); world.nodes().size() < count;) {
     add_some_node(world, dice);
   }
   // Crowding the first nodes leaves something to balance.
   const std::vector<NodePtr> nodes = world.nodes();
   const auto home = [&] { return nodes[dice.below(1 + dice.below(nodes.size()))]; };
-  for (int i = dice.between(3, 7); i > 0; --i) world.add_app(invent_app(i, dice), home);
+  for (int i = dice.between(3, 7); i > 0; --i) {
+    App app = invent_app(i, dice);
+    if (app.kind == keys::stateful_set) app.volume_scope = extras.pick({Symbol(), keys::zone, keys::hostname});
+    world.add_app(app, home);
+  }
 
   Scenario scenario{.setup = {.tuning = invent_tuning(dice)}};
   Policy& policy = scenario.setup.policy;
@@ -203,11 +208,41 @@ Scenario invent(World& world, Dice& dice) {
   }
   scenario.agents = dice.percent(25) ? 2 : 1;
   if (dice.percent(80)) scenario.faults = {dice.pick({0, 5, 40}), dice.pick({0, 10, 40}), dice.pick({0, 50})};
+  if (extras.percent(20)) scenario.faults.late_samples = 1 + extras.below(6);
   return scenario;
 }
 
 void churn(World& world, Timeline& timeline, Dice& dice) {
   dice.percent(55) ? churn_node(world, timeline, dice) : churn_app(world, timeline, dice);
+}
+
+void request_migration(World& world, Timeline& timeline, Dice& dice) {
+  const std::vector<PodPtr> pods = world.pods();
+  if (pods.empty()) return;
+  const PodPtr pod = dice.pick(pods);
+  const std::string name = fmt::format("user-{}", dice.below(1'000'000'000));
+  const auto job = test::make_object<MigrationJob>("", name, [&](MigrationJob& made) {
+    made.pod_namespace = pod->ns;
+    made.pod_name = pod->name;
+    made.created = Stamp(timeline.now());
+    made.reservation_first = dice.percent(50);
+    made.ttl = dice.pick({10s, 60s});
+    made.paused = dice.percent(25);
+  });
+  world.put(Kind::migration_jobs, job);
+  if (dice.percent(40)) return;
+  timeline.after(dice.within(0s, 15s), [&world, &dice, uid = job->uid] {
+    const Object* stored = find_in(world.objects(Kind::migration_jobs), uid);
+    if (!stored) return;
+    if (dice.percent(25)) return world.erase(Kind::migration_jobs, uid);
+    world.put(Kind::migration_jobs, test::edited(std::get<Ptr<MigrationJob>>(*stored), [&](MigrationJob& copy) {
+                if (dice.percent(50) || copy.status.is_final()) {
+                  copy.paused = !copy.paused;
+                } else {
+                  copy.status.phase = JobPhase::aborted;
+                }
+              }));
+  });
 }
 
 }  // namespace trimtab::sim

@@ -16,6 +16,8 @@ struct FaultRates {
   int lag = 0;
   int failed_writes = 0;
   int failed_samples = 0;
+  /// Not a percentage: by how many rounds the samples lag.
+  std::size_t late_samples = 0;
 };
 
 /// What one seed has picked, apart from the cluster.
@@ -32,8 +34,11 @@ struct Scenario {
 };
 
 /// Fills the world, and picks a policy for it.
-Scenario invent(World& world, Dice& dice);
+/// `extras` picks volumes and late samples, so that they shift none of the other choices.
+Scenario invent(World& world, Dice& dice, Dice& extras);
 /// One thing that users, autoscalers or hardware do to a cluster.
 void churn(World& world, Timeline& timeline, Dice& dice);
+/// A user creates a PodMigrationJob, and may later pause, resume, abort or delete it.
+void request_migration(World& world, Timeline& timeline, Dice& dice);
 
 }  // namespace trimtab::sim

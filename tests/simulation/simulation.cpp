@@ -55,12 +55,13 @@ std::string describe(const Notice& notice) {
 class Run {
  public:
   Run(std::uint64_t seed, bool tell_story, const Sabotage& sabotage)
-      : dice_(seed), tell_story_(tell_story), sabotage_(sabotage) {
+      : dice_(seed), extras_(~seed), tell_story_(tell_story), sabotage_(sabotage) {
     world_.on_change = [this](Kind kind, const Change& change) {
       if (tell_story_) narrate(describe(change));
+      checkers_.changed(change);
       for (Process& process : processes_) process.port.changed(kind, change);
     };
-    scenario_ = invent(world_, dice_);
+    scenario_ = invent(world_, dice_, extras_);
     faults_ = scenario_.faults;
     running_ = scenario_.setup;
   }
@@ -128,7 +129,10 @@ class Run {
       say(role.leading ? "leads" : "does not lead");
       if (role.leading) run.checkers_.amnesia();
     }
-    void settled(const BalancerStatus&, Duration) override { trip(); }
+    void settled(const BalancerStatus& status, Duration) override {
+      trip();
+      if (status.moves_under_way > 0 && std::exchange(drowsy, false)) run.pause(*this);
+    }
     void census(const BalancerStatus&, const Cluster& cluster) override {
       picture = &cluster;
       unchecked = true;
@@ -150,6 +154,8 @@ class Run {
     /// Null once it has ended.
     actors::SupervisorActor supervisor;
     bool booby_trapped = false;
+    /// Is paused in the middle of its next move.
+    bool drowsy = false;
     const ActorMeter* balancer = nullptr;
     const Cluster* picture = nullptr;
     bool unchecked = false;
@@ -177,6 +183,17 @@ class Run {
     sabotage_.port(process.port);
     process.supervisor =
         spawn_supervisor(stage_->system(), process.context, [this, &process](const Result<>&) { restart(process); });
+    stage_->adopt(&process);
+  }
+
+  /// Timers ring as soon as it wakes, whereas the backlog takes a moment to read.
+  void pause(Process& process) {
+    if (process.port.is_deaf()) return;
+    const Duration span = extras_.within(100ms, extras_.pick({5s, 28s}));
+    process.say(fmt::format("is paused for {:.3f} s", to_seconds(span)));
+    stage_->freeze(&process);
+    process.port.deafen_until(timeline_.now() + span + extras_.within(1ms, 500ms));
+    timeline_.after(span, [this, &process] { stage_->thaw(&process); });
   }
 
   static void kill(Process& process) {
@@ -191,13 +208,25 @@ class Run {
     timeline_.after(dice_.within(100ms, 5s), [this] { start_process(); });
   }
 
-  void strike() {
+  /// Null if there is none.
+  Process* some_living_process(Dice& dice) {
     std::vector<Process*> living;
     for (Process& process : processes_) {
       if (process.supervisor) living.push_back(&process);
     }
-    if (living.empty()) return;
-    Process& process = *dice_.pick(living);
+    return living.empty() ? nullptr : dice.pick(living);
+  }
+
+  void pause_someone() {
+    Process* process = some_living_process(extras_);
+    if (process && extras_.percent(50)) return pause(*process);
+    if (process) process->drowsy = true;
+  }
+
+  void strike() {
+    Process* struck = some_living_process(dice_);
+    if (!struck) return;
+    Process& process = *struck;
     switch (dice_.below(10)) {
       case 0:
         return restart(process);
@@ -233,18 +262,23 @@ class Run {
     for (int i = dice_.between(0, 20); i > 0; --i) sometime([this] { churn(world_, timeline_, dice_); });
     for (int i = dice_.pick({0, 3, 12}); i > 0; --i) sometime([this] { strike(); });
     if (!scenario_.later_strategies.empty()) sometime([this] { reload(); });
+    for (int i = extras_.pick({0, 0, 1, 3}); i > 0; --i)
+      timeline_.after(extras_.within(0s, stormy_span), [this] { pause_someone(); });
+    for (int i = running_.policy.profiles.front().migration ? extras_.between(0, 8) : 0; i > 0; --i)
+      timeline_.after(extras_.within(0s, stormy_span), [this] { request_migration(world_, timeline_, extras_); });
     timeline_.after(stormy_span + 1ms, [this] {
       narrate("the faults stop");
       faults_ = {};
       world_.erratic_scheduler = false;
       stage_->kill_next({});
-      for (Process& process : processes_) process.booby_trapped = false;
+      for (Process& process : processes_) process.booby_trapped = process.drowsy = false;
     });
   }
 
   bool run_until(Time end) {
     return stage_->run_until(end, [this] {
       for (Process& process : processes_) {
+        if (process.port.is_deaf()) continue;
         if (!process.supervisor || !process.picture || !std::exchange(process.unchecked, false)) continue;
         checkers_.compare(*process.picture, process.port);
       }
@@ -252,6 +286,8 @@ class Run {
   }
 
   Dice dice_;
+  /// For volumes, late samples, pauses and users' jobs.
+  Dice extras_;
   bool tell_story_;
   const Sabotage& sabotage_;
   std::string story_;

@@ -27,7 +27,11 @@ TEST(Simulation, NoSeedBreaksARule) {
     actor_failures += report.actor_failures;
     if (report.violations.empty()) continue;
     ++failed;
-    ADD_FAILURE() << "TRIMTAB_SEED=" << seed << " " << report.violations.front().text;
+    std::set<Rule> reported;
+    for (const auto& [rule, text] : report.violations) {
+      if (reported.insert(rule).second)
+        ADD_FAILURE() << "TRIMTAB_SEED=" << seed << " [" << name_of(rule) << "] " << text;
+    }
   }
   fmt::print("{} seeds, {} failed, {} evictions, {} actor failures\n", count, failed, evictions, actor_failures);
   if (count >= 100) {

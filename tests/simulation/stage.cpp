@@ -3,6 +3,7 @@
 namespace trimtab::sim {
 
 Stage::~Stage() {
+  while (!frozen_.empty()) thaw(frozen_.begin()->first);
   scheduler_.run();
   scheduler_.clock().cancel_all();
   timeline_.clear();
@@ -36,11 +37,23 @@ bool Stage::run_until(Time end, const std::function<void()>& at_rest) {
 void Stage::take_turn() {
   auto& jobs = scheduler_.jobs;
   std::swap(jobs.front(), jobs[dice_.below(jobs.size())]);
-  if (auto& actor = scheduler_.next_job<caf::scheduled_actor>(); doomed_kind_ == actor.name()) {
+  auto& actor = scheduler_.next_job<caf::scheduled_actor>();
+  const void* process = owners_.at(actor.id());
+  if (const auto frozen = frozen_.find(process); frozen != frozen_.end()) {
+    frozen->second.push_back(jobs.front());
+    return jobs.pop_front();
+  }
+  if (doomed_kind_ == actor.name()) {
     doomed_kind_ = {};
     caf::anon_send_exit(caf::actor_cast<caf::actor>(&actor), caf::exit_reason::kill);
   }
   scheduler_.run_once();
+  adopt(process);
+}
+
+void Stage::thaw(const void* process) {
+  if (const auto missed = frozen_.extract(process))
+    std::ranges::copy(missed.mapped(), std::back_inserter(scheduler_.jobs));
 }
 
 Time Stage::next_timer() const {

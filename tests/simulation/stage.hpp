@@ -23,6 +23,11 @@ class Stage {
   [[nodiscard]] bool run_until(Time end, const std::function<void()>& at_rest);
   /// Kills the next actor of this kind that gets a turn.
   void kill_next(std::string_view kind) { doomed_kind_ = kind; }
+  /// Gives the actors that were spawned outside any turn to a process. Those that they spawn follow.
+  void adopt(const void* process) { owners_.resize(system_.latest_actor_id() + 1, process); }
+  /// As SIGSTOP and SIGCONT. Timers go on filling the mailboxes.
+  void freeze(const void* process) { frozen_.try_emplace(process); }
+  void thaw(const void* process);
 
  private:
   struct Config : caf::actor_system_config {
@@ -38,6 +43,10 @@ class Stage {
   caf::actor_system system_{config_};
   caf::scheduler::test_coordinator& scheduler_ = static_cast<caf::scheduler::test_coordinator&>(system_.scheduler());
   std::string_view doomed_kind_;
+  /// By actor id.
+  std::vector<const void*> owners_{system_.latest_actor_id() + 1, nullptr};
+  /// The turns that each frozen process has missed.
+  std::map<const void*, std::vector<caf::resumable*>> frozen_;
 };
 
 }  // namespace trimtab::sim

@@ -64,6 +64,11 @@ NodePtr World::node(const Symbol& name) const {
 
 PodPtr World::pod(Uid uid) const { return cache_.pod(uid); }
 
+bool World::reaches_volume(const Pod& user, const Node& host) const {
+  const Object* volume = find_in(objects(Kind::volumes), Uid::of({"object", "", user.name}));
+  return !volume || std::get<Ptr<Volume>>(*volume)->required_nodes->matches(host);
+}
+
 Ptr<DisruptionBudget> World::budget_of(const App& app) const {
   const Object* budget = find_in(objects(Kind::disruption_budgets), Uid::of({"budget", app.name}));
   return budget ? std::get<Ptr<DisruptionBudget>>(*budget) : nullptr;
@@ -94,7 +99,7 @@ bool World::has_room(const Pod& wanting, const Node& host) const {
   const auto bars = [](const Taint& taint) { return taint.effect == TaintEffect::no_schedule; };
   const auto matches = [&](const auto& label) { return host.labels.value(label.first) == label.second.str(); };
   return used <= host.allocatable.cpu && host.ready && !host.unschedulable && std::ranges::none_of(host.taints, bars) &&
-         std::ranges::all_of(wanting.spec->node_selector, matches) &&
+         std::ranges::all_of(wanting.spec->node_selector, matches) && reaches_volume(wanting, host) &&
          (!wanting.spec->required_nodes || wanting.spec->required_nodes->matches(host));
 }
 
@@ -177,7 +182,10 @@ Status World::write_job(const WriteJob& wish) {
     erase(Kind::migration_jobs, wish.job->uid);
     return Status::done;
   }
-  put(Kind::migration_jobs, edited(std::get<Ptr<MigrationJob>>(*stored), [&](MigrationJob& copy) {
+  const auto& job = std::get<Ptr<MigrationJob>>(*stored);
+  // The real port reads the job first, to the same end.
+  if (wish.step == report && job->status.is_final() && job->status.phase != wish.status.phase) return Status::gone;
+  put(Kind::migration_jobs, edited(job, [&](MigrationJob& copy) {
         if (wish.step == pin) copy.pod = wish.pod->uid;
         if (wish.step == report) copy.status = wish.status;
       }));

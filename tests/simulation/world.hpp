@@ -21,6 +21,8 @@ struct App {
   /// Gives it a disruption budget.
   std::optional<int> min_available;
   Duration start_up = 1s;
+  /// Gives each pod of a StatefulSet a volume that works only where this node label has one value.
+  Symbol volume_scope;
   /// The scenario knows that its policy protects these pods.
   bool untouchable = false;
   /// When something other than an eviction last changed its pods or its size.
@@ -46,6 +48,8 @@ class World {
   /// Null if there is none.
   NodePtr node(const Symbol& name) const;
   PodPtr pod(Uid uid) const;
+  /// Whether the pod's volume, if it has one, works on the node.
+  bool reaches_volume(const Pod& pod, const Node& node) const;
   Ptr<DisruptionBudget> budget_of(const App& app) const;
 
   void add_node(std::string_view name, std::int64_t millicores, std::string_view zone, std::string_view tier);
@@ -55,7 +59,8 @@ class World {
   void scale(App& app, int replicas);
   /// Starts a graceful deletion.
   void terminate(const PodPtr& pod);
-  /// Whether the pod's requests, selector and tolerations allow the node. Written apart from the product's filters.
+  /// Whether the pod's requests, selector, volume and tolerations allow the node. Written apart from the product's
+  /// filters.
   bool has_room(const Pod& pod, const Node& node) const;
 
   /// Applies a write as the API server would.
@@ -74,6 +79,7 @@ class World {
 
  private:
   PodPtr new_pod(const App& app, const std::string& name, const Symbol& node);
+  void provision(const App& app, const std::string& name, const Node& near);
   void reconcile(const App& app);
   void keep_deployment(const App& app);
   void keep_stateful_set(const App& app);
