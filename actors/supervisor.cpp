@@ -17,6 +17,7 @@ constexpr Duration restart_delay = 1s;
 constexpr int max_restarts = 5;
 constexpr Duration restart_memory = 1min;
 constexpr Duration inherit_retry = 2s;
+constexpr Duration most_clock_skew = 1min;
 constexpr Duration wind_down_limit = 3s;
 
 class Supervisor {
@@ -53,7 +54,9 @@ class Supervisor {
 
   void on(Inherited answer) {
     if (answer.request != request_) return;
-    if (answer.inheritance) {
+    if (const auto skew = answer.inheritance ? clock_skew(answer.inheritance->memory.read_at) : std::nullopt) {
+      stop(failure(*skew));
+    } else if (answer.inheritance) {
       lead(std::move(*answer.inheritance));
     } else if (context_.mission.pass_deadline) {
       stop(failure(answer.inheritance.error()));
@@ -144,8 +147,20 @@ class Supervisor {
     return ActorName{ActorKind::watch, Symbol(info(watches_.extract(watch).key()).resource)};
   }
 
+  /// Ages, waits and the stored limits all compare our clock with others'. Ours is set once, at the start, so only a
+  /// restart can mend it. Exiting also hands the lease to a standby on another machine.
+  std::optional<std::string> clock_skew(Time server) const {
+    if (server == Time{} || context_.tuning().dry_run) return std::nullopt;
+    const Duration lead = std::clamp(server, asked_at_, self_.now()) - server;
+    if (std::chrono::abs(lead) <= most_clock_skew) return std::nullopt;
+    return fmt::format("this machine's clock is {} min {} the API server's, so pods' ages would be wrong; set it right",
+                       std::chrono::round<std::chrono::minutes>(std::chrono::abs(lead)).count(),
+                       lead > 0s ? "ahead of" : "behind");
+  }
+
   void ask_inheritance() {
     inherit_at_ = never;
+    asked_at_ = self_.now();
     context_.port.inherit(context_.tuning().dry_run, [me = me(), request = ++request_](Result<Inheritance> answer) {
       tell(me, Inherited{std::move(answer), request});
     });
@@ -246,6 +261,7 @@ class Supervisor {
   LeaseState lease_;
   Time lease_ends_;
   Time inherit_at_;
+  Time asked_at_;
   std::uint64_t request_ = 0;
   std::string inherit_problem_;
   bool leading_ = false;

@@ -43,7 +43,7 @@ struct WriteJob {
     pin,
     /// Creates a Reservation for `pod`, and names it in the job.
     reserve,
-    /// Writes `status`, unless the job has been aborted.
+    /// Writes `status`, unless the job has ended in another way.
     report,
     unreserve,
     remove,

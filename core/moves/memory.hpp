@@ -31,6 +31,8 @@ struct Memory {
   std::vector<Backoff> backoffs;
   /// Those that still count against a limit, oldest first.
   std::vector<Removal> removals;
+  /// The API server's time when this was read, if it is known. Not stored.
+  Time read_at;
 
   bool operator==(const Memory&) const = default;
 };

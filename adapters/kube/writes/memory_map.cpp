@@ -56,6 +56,7 @@ struct Inquiry {
   bool may_patch_map = false;
   int map_status = 0;
   Memory memory;
+  Time server_time;
   std::string problem;
   int open = 0;
 
@@ -65,7 +66,7 @@ struct Inquiry {
       return failure(
           "RBAC does not allow `create` on pods/eviction; grant it in trimtab's ClusterRole, or use --dry-run");
     }
-    return Inheritance{memory,
+    return Inheritance{{memory.backoffs, memory.removals, server_time},
                        {.patch_nodes = may_get_nodes && may_patch_nodes,
                         .patch_pods = may_patch_pods,
                         .store_memory = may_patch_map && (map_status == 200 || (map_status == 404 && may_create_map))}};
@@ -141,7 +142,11 @@ void inherit(Connection& connection, const MemoryMap& map, bool read_only,
     connection.send("POST", "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", serialise(review),
                     [&connection, inquiry, answered, allowed = answer](const http::Reply& reply) {
                       if (!succeeded(reply)) inquiry->problem = "cannot check our rights: " + connection.explain(reply);
-                      (*inquiry).*allowed = value_at(body_of(reply), "/status/allowed", false);
+                      const Json verdict = body_of(reply);
+                      (*inquiry).*allowed = value_at(verdict, "/status/allowed", false);
+                      // The server dates even a review, which it does not store.
+                      inquiry->server_time =
+                          parse_timestamp(text_at(verdict, "/metadata/managedFields/0/time")).value_or(Time{});
                       answered();
                     });
   }
