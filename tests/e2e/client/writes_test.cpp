@@ -98,6 +98,24 @@ TEST_F(Writes, EventsOfAnyLengthNeedOnlyUpstreamsRole) {
   EXPECT_EQ(lab.api().get("/api/v1/events?fieldSelector=reason%3DTested")["items"].size(), 2);
 }
 
+TEST_F(Writes, AJobThatHasEndedIsNotReopened) {
+  lab.api().create(read_file("deploy/crds/podmigrationjobs.yaml"));
+  const std::string path = "/apis/scheduling.koordinator.sh/v1alpha1/podmigrationjobs";
+  await("the definition", [&] { return lab.api().send("GET", path).ok(); });
+  const auto job = std::make_shared<MigrationJob>(MigrationJob{.pod_namespace = Symbol("default"), .pod_name = "web"});
+  job->name = Symbol("move");
+  ASSERT_EQ(perform(*cluster, WriteJob{WriteJob::Step::create, job}).status, Status::done);
+  job->uid = Uid::parse(text(lab.api().get(path + "/move"), "/metadata/uid"));
+  const auto report = [&](JobPhase phase) {
+    return perform(*cluster, WriteJob{WriteJob::Step::report, job, {}, {phase}}).status;
+  };
+  EXPECT_EQ(report(JobPhase::running), Status::done);
+  EXPECT_EQ(report(JobPhase::failed), Status::done);
+  EXPECT_EQ(report(JobPhase::running), Status::gone);
+  EXPECT_EQ(report(JobPhase::succeeded), Status::gone);
+  EXPECT_EQ(text(lab.api().get(path + "/move"), "/status/phase"), "Failed");
+}
+
 TEST_F(Writes, MemoryReachesTheNextLeader) {
   EXPECT_EQ(inherit(*cluster).value().rights, (Rights{true, true, true}));
   const std::string path = "/api/v1/namespaces/default/configmaps/trimtab-memory";

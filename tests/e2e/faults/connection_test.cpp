@@ -40,29 +40,50 @@ TEST_F(Faults, AnEvictionWhoseReplyIsLostStillCounts) {
   EXPECT_EQ(agent.metric("trimtab_removals_total", "uncertain"), 1);
 }
 
-TEST_F(Faults, RightsThatAreWithdrawnStopItUntilTheyReturn) {
+TEST_F(Faults, AListCutInHalfMovesNothingThatTheRestWouldProtect) {
+  // The budget that protects `web` comes last in its list.
+  for (const std::string name : {"a", "b", "c"}) {
+    lab.api().create(
+        merged("{apiVersion: policy/v1, kind: PodDisruptionBudget, spec: {minAvailable: 1}}",
+               Json{{"metadata", {{"name", name}, {"annotations", {{"bulk", std::string(200'000, 'x')}}}}}}));
+  }
   lab.deploy({.name = "web", .on = {"a"}});
-  const std::string token = lab.token_with(upstream_rules());
-  proxy.set_token(token);
-  Agent& agent = start_ready(mending_taints());
-  const Json roles =
-      lab.api().get("/apis/rbac.authorization.k8s.io/v1/clusterroles?labelSelector=!kubernetes.io/bootstrapping");
-  const Json& role = roles["items"].at(0);
-  const std::string path = "/apis/rbac.authorization.k8s.io/v1/clusterroles/" + name_of(role);
-  Json rules = role["rules"];
-  std::erase_if(rules.get_ref<Json::array_t&>(),
-                [](const Json& rule) { return text(rule, "/apiGroups/0") == "policy"; });
-  lab.api().patch(path, Json{{"rules", rules}});
-  const Api as_agent({lab.api().endpoint().url, lab.api().endpoint().authority, token});
-  await("the denial", [&] { return as_agent.send("GET", "/apis/policy/v1/poddisruptionbudgets").status == 403; });
-  // A watch is authorised only when it starts.
-  proxy.disconnect();
-  proxy.restore();
-  await_unready(agent, "cannot watch resource");
+  lab.add_budget("web", "minAvailable: 1");
   lab.taint("a");
-  expect_evictions(0);
-  lab.api().patch(path, Json{{"rules", role["rules"]}});
+  proxy.cut_after(300'000);
+  Agent& agent = start_ready(mending_taints());
+  EXPECT_THAT(agent.log(), testing::HasSubstr("cannot list poddisruptionbudgets"));
+  await_hold(agent, "disruption_budget");
+  EXPECT_EQ(std::ranges::count(lab.requests(), "pods/eviction", &Request::resource), 0);
+  lab.api().remove("/apis/policy/v1/namespaces/default/poddisruptionbudgets/web");
   lab.await_layout("web", {{"b", 1}});
+}
+
+TEST(Compaction, TheAgentListsAgainAndActsOnlyOnWhatIsTrueNow) {
+  Lab lab({.scheduler = false,
+           .controllers = false,
+           .api_server_flags = {"--watch-cache=false", "--etcd-compaction-interval=300ms"}});
+  Proxy proxy(lab);
+  lab.add_nodes({"a", "b", "c"});
+  const Document owned =
+      "ownerReferences: [{apiVersion: example.com/v1, kind: Set, name: s, uid: s, controller: true}]";
+  lab.add_pod({.name = "stays", .on = {"a"}, .metadata = owned});
+  lab.add_pod({.name = "goes", .on = {"b"}, .metadata = owned});
+  Agent agent({.policy = policy_with("RemovePodsViolatingNodeTaints: {}")}, lab.files(), proxy.kubeconfig());
+  agent.await_ready();
+  proxy.disconnect();
+  lab.taint("a");
+  lab.taint("b");
+  lab.untaint("a");
+  const std::string past = "/api/v1/nodes?resourceVersionMatch=Exact&resourceVersion=" +
+                           text(lab.api().get("/api/v1/nodes"), "/metadata/resourceVersion");
+  lab.add_namespace("later");
+  await("etcd to forget", [&] { return lab.api().send("GET", past).status == 410; });
+  proxy.restore();
+  agent.await("an eviction", [&] { return !lab.evictions().empty(); });
+  EXPECT_FALSE(eventually([&] { return lab.evictions().size() > 1; }, 500ms));
+  EXPECT_EQ(lab.evictions().front().name, "goes");
+  EXPECT_THAT(agent.log(), testing::HasSubstr("too old"));
 }
 
 TEST_F(Faults, ThrottledEvictionsWaitAndThenGoThrough) {
@@ -89,7 +110,7 @@ TEST_F(Faults, ThrottledEvictionsWaitAndThenGoThrough) {
         lab.api().send("DELETE", fmt::format("{}/{}/closed", flow_control, kind));
       }
     };
-    const Api as_agent({lab.api().endpoint().url, lab.api().endpoint().authority, token});
+    const Api as_agent = api_as(token);
     // Even a level without shares serves one request at a time. A list from the future holds that seat for seconds.
     const std::jthread occupant([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) as_agent.send("GET", "/api/v1/namespaces/default/pods?resourceVersion=999999999");

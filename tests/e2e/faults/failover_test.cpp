@@ -19,6 +19,12 @@ class Failover : public FaultTest {
   }
   static bool leads(const Agent& agent) { return agent.metric("trimtab_leader") == 1; }
   std::ptrdiff_t lists() { return std::ranges::count(lab.requests(), "list", &Request::verb); }
+  void expect_action_within_a_second_of(Time free) {
+    const Duration delay = lab.evictions().at(0).arrived - free;
+    EXPECT_GT(delay, 0s);
+    EXPECT_LT(delay, 1s);
+    RecordProperty("seconds_to_act", std::to_string(to_seconds(delay)));
+  }
 
   Agent* leader = nullptr;
   Agent* standby = nullptr;
@@ -34,7 +40,32 @@ TEST_F(Failover, AfterACleanExitTheStandbyActsFromItsWarmView) {
   lab.taint("a");
   lab.await_layout("web", {{"b", 1}});
   EXPECT_EQ(lists(), lists_before);
-  RecordProperty("seconds_to_act", std::to_string(to_seconds(lab.evictions().at(0).arrived - began)));
+  expect_action_within_a_second_of(began);
+}
+
+TEST_F(Failover, AfterACrashTheStandbyActsWhenTheLeaseExpires) {
+  lab.deploy({.name = "web", .on = {"a"}});
+  start_pair(true);
+  leader->signal(SIGKILL);
+  const Time crashed = now();
+  lab.taint("a");
+  lab.await_layout("web", {{"b", 1}});
+  Time renewed;
+  for (const Request& request : lab.requests()) {
+    if (request.resource == "leases" && request.writes() && request.arrived < crashed) renewed = request.arrived;
+  }
+  expect_action_within_a_second_of(renewed + 4s);
+}
+
+TEST_F(Failover, ACrashLoopRefillsNoLimit) {
+  lab.deploy({.name = "web", .on = {"a", "a", "a"}});
+  lab.taint("a");
+  for (int life = 0; life < 3; ++life) {
+    Agent& agent = start_ready(mending_taints({}, "maxNoOfPodsToEvictTotal: 1"));
+    await_hold(agent, "eviction_limit");
+    expect_evictions(1, 0s);
+    agent.signal(SIGKILL);
+  }
 }
 
 TEST_F(Failover, ACrashDuringMovesRefillsNoLimit) {
@@ -44,11 +75,9 @@ TEST_F(Failover, ACrashDuringMovesRefillsNoLimit) {
   lab.taint("a");
   await("the first eviction", [&] { return !lab.evictions().empty(); });
   leader->signal(SIGKILL);
-  const Time crashed = now();
   expect_evictions(2, 3s);
   EXPECT_TRUE(leads(*standby));
   EXPECT_EQ(lab.kubelets().lowest_ready("web"), 3);
-  RecordProperty("seconds_to_act", std::to_string(to_seconds(lab.evictions().at(1).arrived - crashed)));
 }
 
 TEST_F(Failover, ALeaderThatWakesFromAPauseEvictsNothing) {

@@ -46,6 +46,24 @@ TEST_F(Storms, FiveHundredNodesJoinAndEachDuplicateMovesOnce) {
   EXPECT_EQ(lab.layout("web").size(), 4);
 }
 
+TEST_F(Storms, ALargeKindComesFromTheCacheInOnePiece) {
+  add_many(500);
+  lab.taint("a");
+  // Later writes leave the quiet cache of nodes at an older version than etcd's, unless etcd reports its progress.
+  lab.deploy({.name = "web", .on = {"a"}});
+  start_ready(mending_taints());
+  expect_evictions(1);
+  const auto node_lists_with = [&](const char* words) {
+    return std::ranges::count_if(lab.requests(), [&](const Request& request) {
+      return request.verb == "list" && request.resource == "nodes" && request.uri.contains(words);
+    });
+  };
+  EXPECT_EQ(node_lists_with("resourceVersion=0"), 1);
+  EXPECT_EQ(node_lists_with("continue="), 0);
+  EXPECT_LE(node_lists_with("metadata.name"), 1);
+  RecordProperty("cross_checks", std::to_string(node_lists_with("metadata.name")));
+}
+
 // Last, because the scheduler and the controllers take their time to reconnect.
 TEST_F(Storms, TheApiServerIsKilledAndComesBack) {
   lab.deploy({.name = "web", .on = {"a"}});
