@@ -28,6 +28,15 @@ Time deadline_of(const MoveRecord& record) {
 // A pod without an owner stands for itself.
 Uid pause_key(const MoveRecord& record) { return record.workload ? record.workload : record.move.pod->uid; }
 
+// A workload that is short of a pod may not be able to spare another, so its unsent moves are planned again.
+void call_off_unsent(Tracker::Moves& moves, Uid workload) {
+  for (auto& [id, record] : moves) {
+    if (record.workload != workload || record.displaced) continue;
+    record.patient = false;
+    record.deadline = record.began;
+  }
+}
+
 }  // namespace
 
 Tracker::Tracker(Cluster& cluster, PendingPods& pending, History& history, Outbox& outbox, const EvictorTuning& tuning)
@@ -58,14 +67,8 @@ void Tracker::pod_changed(const Pod* before, const Pod* after) {
   dirty_ = dirty_ || in_family || involved_.contains(pod.uid);
   if (in_family && !before) arrivals_.push_back(pod.uid);
 
-  // A workload that has lost a pod may not be able to spare another, so its unsent moves are planned again.
   const bool lost = before && before->available() && !(after && after->available());
-  if (!in_family || !lost || involved_.contains(pod.uid)) return;
-  for (auto& [id, record] : moves_) {
-    if (record.workload != workload || record.displaced) continue;
-    record.patient = false;
-    record.deadline = record.began;
-  }
+  if (in_family && lost && !involved_.contains(pod.uid)) call_off_unsent(moves_, workload);
 }
 
 void Tracker::object_changed(const Change& change) {
@@ -97,6 +100,8 @@ void Tracker::adopt(const Pod& arrival) {
     progress_ = true;
     return;
   }
+  // It replaces no pod of ours, so the workload has grown.
+  if (!arrival.available()) call_off_unsent(moves_, workload);
 }
 
 std::optional<Outcome> Tracker::step(MoveRecord& record, Time now, bool may_act) {
