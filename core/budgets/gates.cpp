@@ -330,7 +330,10 @@ MoveRecord Gates::describe(const PodPtr& pod, const Request& request, Time now) 
     record.job = job->name;
     record.timeout = job->expiry() == never ? setup_->tuning.evictor.move_timeout : job->expiry() - now;
   }
-  record.workload_seen = cluster_.workload(record.workload) != nullptr;
+  if (const Workload* workload = cluster_.workload(record.workload)) {
+    record.workload_seen = true;
+    record.replicas_wanted = workload->desired;
+  }
   if (request.kind == MoveKind::clean_up) return record;
   if (const auto budgets = budgets_of(*pod, cluster_); !budgets.empty() && pod->state->ready)
     record.budget = budgets.front();

@@ -36,6 +36,7 @@ struct MoveRecord {
   Ptr<DisruptionBudget> budget;
   /// The workload's object could be seen when it was planned.
   bool workload_seen = false;
+  std::int32_t replicas_wanted = 0;
   /// It has a PodMigrationJob, which is named here from the start if the job asked for the move.
   bool has_job = false;
   Symbol job;

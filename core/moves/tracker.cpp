@@ -142,6 +142,8 @@ bool Tracker::still_wanted(const MoveRecord& record) const {
   if (!victim || victim->terminating() || victim->unreadable) return false;
   // While it was down, it counted against no budget.
   if (victim->state->ready && !planned.state->ready) return false;
+  const Workload* workload = record.displaced ? nullptr : cluster_.workload(record.workload);
+  if (workload && workload->desired > record.replicas_wanted) return false;
   const bool asks_budget = record.budget && victim->state->ready && record.succession != Succession::surge &&
                            record.options.method != RemovalOptions::Method::delete_pod;
   const DisruptionBudget* budget = asks_budget ? cluster_.budgets().find(planned.ns, record.budget->name) : nullptr;
