@@ -215,7 +215,7 @@ class Supervisor {
   void review() {
     if (!finished_) return;
     const Time now = self_.now();
-    context_.interlock.beat(now);
+    self_.wake_at(context_.interlock.beat(now));
     const bool has_lease = now < lease_ends_;
     if (!has_lease) resign();
     if (leading_) context_.interlock.lead_until(lease_ends_);
@@ -225,8 +225,7 @@ class Supervisor {
     if (restart_at_ <= now) start_chain();
     const bool may_lead = has_lease && balancer_;
     if (may_lead && inherit_at_ <= now) ask_inheritance();
-    self_.wake_at(std::min({now + Interlock::beat_period, pass_ends_, restart_at_, has_lease ? lease_ends_ : never,
-                            may_lead ? inherit_at_ : never}));
+    self_.wake_at(std::min({pass_ends_, restart_at_, has_lease ? lease_ends_ : never, may_lead ? inherit_at_ : never}));
     publish_role(has_lease);
   }
 

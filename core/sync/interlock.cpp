@@ -9,6 +9,8 @@ namespace trimtab {
 
 namespace {
 
+constexpr Duration time_for_backlog = 2s;
+
 std::uint64_t bit_of(Kind kind) { return std::uint64_t{1} << std::to_underlying(kind); }
 
 }  // namespace
@@ -27,9 +29,12 @@ void Interlock::set_broken(Kind kind, bool broken) {
   }
 }
 
-void Interlock::beat(Time now) {
-  if (now > beat_missed_at_.load()) caught_up_at_ = now + beat_period;
-  beat_missed_at_ = now + 2 * beat_period;
+Time Interlock::beat(Time now) {
+  if (now > beat_missed_at_.load()) caught_up_at_ = now + time_for_backlog;
+  // Quick beats make sure that the time for the backlog is not spent in another pause.
+  const Duration period = now < caught_up_at_.load() ? 250ms : 2s;
+  beat_missed_at_ = now + 2 * period;
+  return now + period;
 }
 
 std::optional<std::string> Interlock::doubt() const {

@@ -23,8 +23,8 @@ class Interlock {
   void set_repairing(bool repairing) { repairing_ = repairing; }
 
   /// A process that is stopped or starved misses its next beat, and then has a backlog of events to read.
-  void beat(Time now);
-  static constexpr Duration beat_period = 2s;
+  /// Returns when the next beat is due.
+  Time beat(Time now);
 
   bool was_paused(Time now) const { return now > beat_missed_at_.load() || now < caught_up_at_.load(); }
   bool leads(Time now) const { return now < lead_until_.load(); }

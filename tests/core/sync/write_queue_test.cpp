@@ -77,14 +77,15 @@ TEST_F(WriteQueueTest, AfterAPauseRemovalsWaitForTheBacklog) {
     queue.submit({removal(1)}, now);
     return !sent(queue).empty();
   };
-  interlock.beat(now);
-  now += Interlock::beat_period + 1s;
+  now = interlock.beat(now) + 1s;
   EXPECT_TRUE(goes()) << "a late beat is no pause";
   now += 1min;
   EXPECT_FALSE(goes());
   interlock.beat(now);
   EXPECT_FALSE(goes());
-  now += Interlock::beat_period;
+  now += 2s;
+  EXPECT_FALSE(goes()) << "that was another pause";
+  for (const Time end = now + 2s; now < end; now = interlock.beat(now)) EXPECT_FALSE(goes());
   EXPECT_TRUE(goes());
 }
 
