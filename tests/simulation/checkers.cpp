@@ -72,7 +72,9 @@ void Checkers::check_removal(const Port& sender, const Move& move) {
   const Pod& victim = *move.pod;
   const App& app = world_.apps.at(app_of(victim));
   if (app.untouchable) fail(Rule::protection, victim.name + " is protected");
-  if (sender.broken_since() < now) fail(Rule::permission, victim.name + " was removed while a stream was broken");
+  // A reload ends no watch, but only making room rests on the autoscalers' Events.
+  if (sender.broken_since(uses<MakeRoomArgs>(running_)) < now)
+    fail(Rule::permission, victim.name + " was removed while a stream was broken");
   for (const Removal& earlier : removals_) {
     const bool forgivable = earlier.at <= last_amnesia_ && now < earlier.at + horizon;
     if (earlier.pod->uid == victim.uid && earlier.took_effect && !forgivable) {
@@ -211,11 +213,11 @@ void Checkers::compare(const Cluster& picture, const Port& port) {
   }
 }
 
-void Checkers::conclude(const Setup& running) {
-  if (running.tuning.dry_run) return;
+void Checkers::conclude() {
+  if (running_.tuning.dry_run) return;
   check_tidiness();
-  check_mending(running);
-  check_from_scratch(running);
+  check_mending();
+  check_from_scratch();
 }
 
 void Checkers::check_tidiness() {
@@ -235,12 +237,12 @@ void Checkers::check_tidiness() {
 }
 
 /// Looks only at the plain cases, where nothing could stand in the way.
-void Checkers::check_mending(const Setup& running) {
+void Checkers::check_mending() {
   for (const PodPtr& pod : world_.pods()) {
     const App& app = world_.apps.at(app_of(*pod));
     const NodePtr host = world_.node(pod->node);
     if (app.untouchable || !host) continue;
-    if (pod->finished() && uses<FailedPodsArgs>(running))
+    if (pod->finished() && uses<FailedPodsArgs>(running_))
       fail(Rule::mending, pod->name + " failed, and is still there");
 
     const bool healthy = std::ranges::count_if(world_.pods_of(app), &Pod::available) == app.replicas;
@@ -253,22 +255,22 @@ void Checkers::check_mending(const Setup& running) {
     if (!pod->available() || !healthy || !free || contested || std::ranges::none_of(world_.nodes(), takes_it)) continue;
 
     const bool misplaced = pod->spec->required_nodes && !pod->spec->required_nodes->matches(*host);
-    if ((uses<NodeTaintsArgs>(running) && !host->taints.empty()) || (uses<NodeAffinityArgs>(running) && misplaced) ||
-        (uses<TooManyRestartsArgs>(running) && !pod->state->containers.empty())) {
+    if ((uses<NodeTaintsArgs>(running_) && !host->taints.empty()) || (uses<NodeAffinityArgs>(running_) && misplaced) ||
+        (uses<TooManyRestartsArgs>(running_) && !pod->state->containers.empty())) {
       fail(Rule::mending, pod->name + " could be moved from " + host->name.str() + ", and has not been");
     }
   }
 }
 
 /// An agent that missed a change would rest where a fresh one sees work.
-void Checkers::check_from_scratch(const Setup& running) {
+void Checkers::check_from_scratch() {
   ClusterState state{.usage = {world_.measure()}, .rights = scenario_.rights, .at = timeline_.now()};
-  for (const Kind kind : kinds_to_watch(running.policy)) {
+  for (const Kind kind : kinds_to_watch(running_.policy)) {
     if (has(scenario_.hidden, kind)) continue;
     state.kinds.push_back(kind);
     for (const auto& [uid, object] : world_.objects(kind)) state.objects.push_back({object});
   }
-  const Result<Plan> plan = DryRun(running, std::move(state)).run();
+  const Result<Plan> plan = DryRun(running_, std::move(state)).run();
   if (!plan) return fail(Rule::from_scratch, plan.error());
   if (plan->moves.empty()) return;
   const Move& move = plan->moves.front();
@@ -277,7 +279,7 @@ void Checkers::check_from_scratch(const Setup& running) {
     return std::holds_alternative<ConsolidationArgs>(other.args) ||
            (std::holds_alternative<LoadBalanceArgs>(other.args) && move.strategy != other.name);
   };
-  if (move.kind == MoveKind::balance && std::ranges::any_of(running.policy.profiles.front().strategies, remembers))
+  if (move.kind == MoveKind::balance && std::ranges::any_of(running_.policy.profiles.front().strategies, remembers))
     return;
   fail(Rule::from_scratch, fmt::format("a fresh planner would move {} from {} to {} for {}: {}", move.pod->name,
                                        move.pod->node.str(), move.to.str(), move.strategy.str(), move.reason));

@@ -36,8 +36,8 @@ struct Violation {
 /// Judges a run by the world and by the writes that reach it. It shares no logic with the planner or the budgets.
 class Checkers {
  public:
-  Checkers(const World& world, const Timeline& timeline, const Scenario& scenario)
-      : world_(world), timeline_(timeline), scenario_(scenario) {}
+  Checkers(const World& world, const Timeline& timeline, const Scenario& scenario, const Setup& running)
+      : world_(world), timeline_(timeline), scenario_(scenario), running_(running) {}
 
   /// For `Port::witness`.
   std::function<void(CommandResult::Status)> sent(const Port& sender, const Action& action);
@@ -48,7 +48,7 @@ class Checkers {
   /// While no message is waiting, the balancer's picture must be what the streams have said.
   void compare(const Cluster& picture, const Port& port);
   /// After the faults have stopped and things have had time to settle.
-  void conclude(const Setup& running);
+  void conclude();
 
   void fail(Rule rule, const std::string& text);
   const std::vector<Violation>& violations() const { return violations_; }
@@ -72,14 +72,16 @@ class Checkers {
   void check_availability(const Pod& victim);
   void check_budget(const Port& sender, const Pod& victim);
   void check_tidiness();
-  void check_mending(const Setup& running);
-  void check_from_scratch(const Setup& running);
+  void check_mending();
+  void check_from_scratch();
   /// Whether the agent has had time to learn of all that happened to the workload, and has forgotten nothing.
   bool is_known(const App& app) const;
 
   const World& world_;
   const Timeline& timeline_;
   const Scenario& scenario_;
+  /// The scenario's setup, after any reload.
+  const Setup& running_;
   std::vector<Removal> removals_;
   Time last_amnesia_;
   /// For each job: the pod that it names, and until when it asked for that pod's removal.

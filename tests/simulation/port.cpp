@@ -128,10 +128,11 @@ Time Port::told_since(Uid object) const {
   return since ? *since : never;
 }
 
-Time Port::broken_since() const {
+Time Port::broken_since(bool with_events) const {
   Time since = never;
   for (const Stream& stream : streams_) {
-    if (stream.deliver) since = std::min(since, stream.broken_since);
+    if (stream.deliver && (with_events || info(stream.kind).resource != "events"))
+      since = std::min(since, stream.broken_since);
   }
   return since;
 }

@@ -39,8 +39,8 @@ class Port final : public ClusterPort {
   const World::Objects* told(Kind kind) const;
   /// Since when the agent has been told that a pod is Ready, or that a budget is closed. Otherwise `never`.
   Time told_since(Uid object) const;
-  /// Since when a stream has been reported broken, or `never`.
-  Time broken_since() const;
+  /// Since when a stream has been reported broken, or `never`. Those of Events count only if asked for.
+  Time broken_since(bool with_events) const;
   /// When the oldest event that is still on its way was sent, or `never`.
   Time unheard_since() const { return unheard_.empty() ? never : *unheard_.begin(); }
   /// When the newest sample that the agent has been given was taken.

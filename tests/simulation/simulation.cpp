@@ -86,7 +86,7 @@ class Run {
     } else if (timeline_.now() < quiet_at()) {
       checkers_.fail(Rule::quiescence, "evictions do not stop");
     } else {
-      checkers_.conclude(running_);
+      checkers_.conclude();
     }
     return {checkers_.violations(), checkers_.evictions(), actor_failures_, story_};
   }
@@ -299,7 +299,7 @@ class Run {
   FaultRates faults_;
   /// The scenario's setup, after any reload.
   Setup running_;
-  Checkers checkers_{world_, timeline_, scenario_};
+  Checkers checkers_{world_, timeline_, scenario_, running_};
   /// Those that have ended stay, since events on the timeline refer to them.
   std::list<Process> processes_;
   /// Last, so that the actors end before all that they use.
