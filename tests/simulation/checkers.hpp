@@ -15,6 +15,9 @@ enum class Rule : std::uint8_t {
   availability,
   budget,
   permission,
+  staleness,
+  volumes,
+  jobs,
   picture,
   from_scratch,
   quiescence,
@@ -22,6 +25,8 @@ enum class Rule : std::uint8_t {
   mending,
   survival,
 };
+
+std::string_view name_of(Rule rule);
 
 struct Violation {
   Rule rule;
@@ -31,17 +36,19 @@ struct Violation {
 /// Judges a run by the world and by the writes that reach it. It shares no logic with the planner or the budgets.
 class Checkers {
  public:
-  Checkers(const World& world, const Timeline& timeline, const Scenario& scenario)
-      : world_(world), timeline_(timeline), scenario_(scenario) {}
+  Checkers(const World& world, const Timeline& timeline, const Scenario& scenario, const Setup& running)
+      : world_(world), timeline_(timeline), scenario_(scenario), running_(running) {}
 
   /// For `Port::witness`.
   std::function<void(CommandResult::Status)> sent(const Port& sender, const Action& action);
   /// A balancer has lost what it knew, or another has taken over.
   void amnesia() { last_amnesia_ = timeline_.now(); }
+  /// For each change in the world.
+  void changed(const Change& change);
   /// While no message is waiting, the balancer's picture must be what the streams have said.
   void compare(const Cluster& picture, const Port& port);
   /// After the faults have stopped and things have had time to settle.
-  void conclude(const Setup& running);
+  void conclude();
 
   void fail(Rule rule, const std::string& text);
   const std::vector<Violation>& violations() const { return violations_; }
@@ -57,20 +64,28 @@ class Checkers {
   };
 
   void check_removal(const Port& sender, const Move& move);
+  void check_staleness(const Port& sender, const Move& move);
+  void check_volume(const Port& sender, const Move& move);
+  void check_job(const Move& move);
   void check_pace(const Port& sender);
   void check_limits(const Removal& newest);
   void check_availability(const Pod& victim);
+  void check_budget(const Port& sender, const Pod& victim);
   void check_tidiness();
-  void check_mending(const Setup& running);
-  void check_from_scratch(const Setup& running);
+  void check_mending();
+  void check_from_scratch();
   /// Whether the agent has had time to learn of all that happened to the workload, and has forgotten nothing.
   bool is_known(const App& app) const;
 
   const World& world_;
   const Timeline& timeline_;
   const Scenario& scenario_;
+  /// The scenario's setup, after any reload.
+  const Setup& running_;
   std::vector<Removal> removals_;
   Time last_amnesia_;
+  /// For each job: the pod that it names, and until when it asked for that pod's removal.
+  std::map<Uid, std::pair<std::string, Time>> wishes_;
   std::vector<Violation> violations_;
 };
 

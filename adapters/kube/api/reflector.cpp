@@ -14,7 +14,7 @@ namespace trimtab::kube {
 namespace {
 
 constexpr std::size_t list_batch = 256;
-constexpr int page_size = 500;
+constexpr std::size_t page_size = 500;
 /// The server's own limit on a list is a minute.
 constexpr Duration list_silence = 90s;
 constexpr Duration longest_watch = 6min;
@@ -28,8 +28,6 @@ constexpr Duration renewal_grace = 2s;
 /// in a busy cluster it never does.
 constexpr Duration catch_up_quiet = 300ms;
 constexpr Duration longest_catch_up = 3s;
-/// A starting API server forbids everything for a moment, so what was visible is not given up at once.
-constexpr Duration denial_grace = 1min;
 constexpr int one_list_attempts = 4;
 
 class Reflector final : public Task, private wire::Sink {
@@ -50,19 +48,23 @@ class Reflector final : public Task, private wire::Sink {
     if (credit_.exhausted()) return credit_.when_relieved([this] { proceed(); });
     if (listed_) return watch();
     list_began_ = false;
+    probing_ = collection_.freshness && !from_etcd_;
+    wanted_ = 0;
     page_.clear();
     list();
   }
 
-  /// Version 0 lets the server answer from its cache. Later lists name the last version seen, so that a server
-  /// which lags cannot take us back in time; they have no limit, which would send them past the cache to etcd.
+  /// Without a version the answer is up to date, but may come from etcd, so it is paged. Version 0 lets the server
+  /// answer from its cache. Later lists name the last version seen, so that a server which lags cannot take us back in
+  /// time; they have no limit, which would send them past the cache to etcd.
   void list() {
     std::string query = fmt::format("limit={}", page_size);
+    const bool from_cache = !from_etcd_ && !probing_;
     if (!page_.empty()) {
       query += "&continue=" + http::escape(std::exchange(page_, {}));
-    } else if (!from_etcd_ && version_.empty()) {
+    } else if (from_cache && version_.empty()) {
       query += "&resourceVersion=0";
-    } else if (!from_etcd_) {
+    } else if (from_cache) {
       query = "resourceVersionMatch=NotOlderThan&resourceVersion=" + http::escape(version_);
     }
     http::Request request = request_for(query);
@@ -121,7 +123,13 @@ class Reflector final : public Task, private wire::Sink {
   void on_data(std::string_view bytes) {
     if (listed_ && uptime() - opened_ < longest_catch_up) await_catch_up();
     const Result<> fed = decoder_->feed(bytes);
-    if (listed_ || batch_.size() >= list_batch) flush();
+    // A server that ignores the limit is sending the whole list.
+    probing_ = probing_ && batch_.size() <= page_size;
+    if (listed_) {
+      take_events();
+    } else if (!probing_ && batch_.size() >= list_batch) {
+      flush();
+    }
     if (!fed) return fail_to_decode(fed.error());
     if (error_event_) return fail(*error_event_);
     if (!credit_.exhausted()) return;
@@ -131,11 +139,41 @@ class Reflector final : public Task, private wire::Sink {
     credit_.when_relieved([this] { connection_.client().resume(transfer_.id()); });
   }
 
+  /// An event from before the list was asked for shows that the list came from a cache that lags.
+  void take_events() {
+    const bool behind = version_number(version_) < wanted_;
+    if (behind && !batch_.empty()) {
+      report(Sight::broken, fmt::format("the watch of {} is behind: the API server's cache lags", collection_.name));
+      await_catch_up();
+    }
+    flush();
+    publish_freshness();
+  }
+
+  void publish_freshness() const {
+    if (!collection_.freshness) return;
+    collection_.freshness->wanted = wanted_;
+    collection_.freshness->seen = version_number(version_);
+  }
+
+  /// The first page was up to date, and there are more. Paging through a large kind is slow and may burden etcd, so
+  /// the page only tells how new the cache should be. Demanding that version instead would time out wherever etcd
+  /// sends no progress notifications and the kind is quiet.
+  void list_from_cache() {
+    wanted_ = version_number(list_version_);
+    batch_.clear();
+    page_.clear();
+    list_version_.clear();
+    list();
+  }
+
   void on_end(const http::Reply& reply) {
     if (!succeeded(reply)) {
       return fail({status_of(reply), connection_.explain(reply), reply ? reply->retry_after.value_or(0s) : 0s});
     }
     const Result<> finished = decoder_->finish();
+    const bool probed = std::exchange(probing_, false) && finished && !error_event_;
+    if (probed && !page_.empty() && version_number(list_version_) != 0) return list_from_cache();
     flush();
     if (!finished) return fail({.cause = finished.error()});
     if (error_event_) return fail(*error_event_);
@@ -149,10 +187,12 @@ class Reflector final : public Task, private wire::Sink {
     decoder_.reset();
     if (list_version_.empty() && collection_.watch_decoder) return fail({.cause = "the list has no resourceVersion"});
     version_ = list_version_;
-    listed_ = true;
+    listed_ = visible_ = true;
     from_etcd_ = false;
+    publish_freshness();
     deliver_(ListEnded{});
-    report(Sight::current);
+    // Otherwise the watch has to catch up first.
+    if (version_number(version_) >= wanted_) report(Sight::current);
     if (collection_.watch_decoder) renew_watch();
   }
 
@@ -195,7 +235,8 @@ class Reflector final : public Task, private wire::Sink {
     const bool out_of_reach = fault.status == 410 || fault.cause.contains("Too large resource version");
     if (out_of_reach && !listed_) from_etcd_ = true;
     if (denied && !denied_since_) denied_since_ = uptime();
-    const bool hidden = denied && (version_.empty() || uptime() - *denied_since_ >= denial_grace);
+    const bool hidden = denied && (version_.empty() || uptime() - *denied_since_ >= collection_.denial_grace);
+    if (hidden && std::exchange(visible_, false)) give_up();
     if (out_of_reach || hidden) listed_ = false;
     if (collection_.watch_decoder) report(hidden ? Sight::hidden : Sight::broken, std::move(problem));
 
@@ -203,6 +244,13 @@ class Reflector final : public Task, private wire::Sink {
     const Duration wait =
         std::min(first * (1 << std::min(failures_ - 1, 16)), hidden ? collection_.denied_retry : longest_retry);
     retry_.after(jittered(wait) + std::min<Duration>(fault.retry_after, 1min), [this] { proceed(); });
+  }
+
+  void give_up() {
+    failures_ = 1;
+    if (!collection_.forgets_hidden) return;
+    deliver_(ListBegan{});
+    deliver_(ListEnded{});
   }
 
   void report(Sight sight, std::string problem = {}) {
@@ -237,8 +285,14 @@ class Reflector final : public Task, private wire::Sink {
   std::string version_;
   /// Whether a watch from `version_` comes next, rather than a list.
   bool listed_ = false;
+  /// A list has been delivered, and the kind has not been hidden since.
+  bool visible_ = false;
   bool list_began_ = false;
   bool from_etcd_ = false;
+  /// The first page is being read, and is held back.
+  bool probing_ = false;
+  /// As in `Freshness`. Zero if the list did not come from a cache.
+  std::uint64_t wanted_ = 0;
   std::string list_version_;
   std::string page_;
 
@@ -269,7 +323,9 @@ Collection collection_of(Kind kind) {
                         .protobuf = true,
                         .list_decoder = std::bind_front(wire::list_decoder, kind),
                         .watch_decoder = std::bind_front(wire::watch_decoder, kind)};
-  if (kind == Kind::pods || kind == Kind::nodes) collection.denied_retry = longest_retry;
+  // Nothing moves while pods or nodes are hidden.
+  collection.forgets_hidden = kind != Kind::pods && kind != Kind::nodes;
+  if (!collection.forgets_hidden) collection.denied_retry = longest_retry;
   return collection;
 }
 
