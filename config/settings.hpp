@@ -7,6 +7,7 @@
 
 #include "core/base/result.hpp"
 #include "core/policy/tuning.hpp"
+#include "core/policy/usage_settings.hpp"
 
 namespace trimtab::config {
 
@@ -21,16 +22,6 @@ struct ActorSettings {
 
 struct WatchSettings {
   Duration heartbeat = 10s;
-};
-
-struct UsageSettings {
-  Duration interval = 15s;
-  Duration timeout = 30s;
-  Duration rate_window = 2min;
-  std::string token_file;
-  std::string username;
-  std::string password_file;
-  std::string ca_file;
 };
 
 struct MemorySettings {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "adapters/ports.hpp"
-#include "adapters/usage/settings.hpp"
+#include "core/policy/usage_settings.hpp"
 
 namespace trimtab::kube {
 
@@ -16,7 +16,7 @@ struct ClusterOptions {
   std::string memory_name = "trimtab-memory";
   /// How often a connection is probed, and how long the answer may take.
   Duration heartbeat = 10s;
-  usage::Settings usage;
+  UsageSettings usage;
 };
 
 /// A real cluster. Once it has campaigned, it sends no removal without the lease. An empty `LeaseConfig::identity`

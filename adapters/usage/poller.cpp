@@ -20,7 +20,7 @@ constexpr Duration longest_pod_rest = 1min;
 
 class Poller final : public kube::Task {
  public:
-  Poller(kube::Connection& connection, Settings settings, Plan plan, Deliver deliver)
+  Poller(kube::Connection& connection, UsageSettings settings, Plan plan, Deliver deliver)
       : connection_(connection), settings_(std::move(settings)), plan_(std::move(plan)), deliver_(std::move(deliver)) {}
 
   void start() override {
@@ -136,7 +136,7 @@ class Poller final : public kube::Task {
   }
 
   kube::Connection& connection_;
-  const Settings settings_;
+  const UsageSettings settings_;
   const Plan plan_;
   const Deliver deliver_;
 
@@ -158,7 +158,7 @@ class Poller final : public kube::Task {
 
 }  // namespace
 
-std::unique_ptr<Subscription> poll(const std::shared_ptr<kube::Connection>& connection, const Settings& settings,
+std::unique_ptr<Subscription> poll(const std::shared_ptr<kube::Connection>& connection, const UsageSettings& settings,
                                    Plan plan, Deliver deliver) {
   return kube::run_task(connection,
                         std::make_unique<Poller>(*connection, settings, std::move(plan), std::move(deliver)));

@@ -49,7 +49,7 @@ struct Plan {
 };
 
 /// Runs the plan's steps one after another, a round every `settings.interval`.
-std::unique_ptr<Subscription> poll(const std::shared_ptr<kube::Connection>& connection, const Settings& settings,
+std::unique_ptr<Subscription> poll(const std::shared_ptr<kube::Connection>& connection, const UsageSettings& settings,
                                    Plan plan, Deliver deliver);
 
 }  // namespace trimtab::usage

@@ -18,7 +18,7 @@ constexpr Duration default_window = 2min;
 /// Makes the requests, with credentials read afresh for each.
 struct Prometheus {
   kube::Connection& connection;
-  Settings settings;
+  UsageSettings settings;
   UsageSourceConfig config;
   std::string secret_token;
 
@@ -177,7 +177,7 @@ Plan query_plan(const std::shared_ptr<Prometheus>& server) {
 
 }  // namespace
 
-Plan prometheus_plan(kube::Connection& connection, const Settings& settings, const UsageSourceConfig& config) {
+Plan prometheus_plan(kube::Connection& connection, const UsageSettings& settings, const UsageSourceConfig& config) {
   const auto server = std::make_shared<Prometheus>(Prometheus{connection, settings, config});
   Plan plan = config.type == UsageSourceConfig::Type::prometheus ? exporter_plan(server) : query_plan(server);
   if (!config.token_secret_name.empty()) plan.node_steps.insert(plan.node_steps.begin(), secret_step(server));

@@ -6,8 +6,8 @@
 
 namespace trimtab::usage {
 
-std::unique_ptr<Subscription> measure(const std::shared_ptr<kube::Connection>& connection, const Settings& settings,
-                                      const UsageSourceConfig& config, Deliver deliver) {
+std::unique_ptr<Subscription> measure(const std::shared_ptr<kube::Connection>& connection,
+                                      const UsageSettings& settings, const UsageSourceConfig& config, Deliver deliver) {
   using Type = UsageSourceConfig::Type;
   if (config.type == Type::node_metric) return follow_node_metrics(connection, std::move(deliver));
   const bool from_prometheus = config.type == Type::prometheus || config.type == Type::prometheus_query;

@@ -12,19 +12,12 @@ Result<config::Settings> load_settings(const PolicyOptions& options) {
 }
 
 kube::ClusterOptions kube_options(const ClusterOptions& cluster, const config::Settings& settings) {
-  const config::UsageSettings& usage = settings.usage;
   return {.kubeconfig = cluster.kubeconfig,
           .context = cluster.context,
           .memory_namespace = settings.memory.ns,
           .memory_name = settings.memory.name,
           .heartbeat = settings.watch.heartbeat,
-          .usage = {.interval = usage.interval,
-                    .timeout = usage.timeout,
-                    .rate_window = usage.rate_window,
-                    .ca_file = usage.ca_file,
-                    .token_file = usage.token_file,
-                    .username = usage.username,
-                    .password_file = usage.password_file}};
+          .usage = settings.usage};
 }
 
 }  // namespace trimtab

@@ -60,7 +60,7 @@ TEST_F(UsageSources, PrometheusGetsTheCredentialsConfigured) {
   script("/api/v1/namespaces/n/secrets/s", {{R"({"data": {"prometheusAuthToken": "c2VjcmV0Cg=="}})"}});
   start();
   UsageSourceConfig config{Source::prometheus_query, url + "/prefix/", "up"};
-  const auto shown = [&](const usage::Settings& settings) {
+  const auto shown = [&](const UsageSettings& settings) {
     options.usage = settings;
     EXPECT_EQ(sample_of(kube::measure_once(options, 0, config), "a").load.score, 0.5);
     return requests.last()->get_header_value("Authorization");

@@ -60,16 +60,7 @@ TEST_F(Usage, FollowsNodeMetricsAsTheirDefinitionComesAndGoes) {
   const std::string metrics = "/apis/slo.koordinator.sh/v1alpha1/nodemetrics";
   for (int life = 0; life < 2; ++life) {
     await("the missing definition to be reported", is_down);
-    const Json definition = lab.api().create(R"(
-      apiVersion: apiextensions.k8s.io/v1
-      kind: CustomResourceDefinition
-      metadata: {name: nodemetrics.slo.koordinator.sh}
-      spec:
-        group: slo.koordinator.sh
-        scope: Cluster
-        names: {kind: NodeMetric, plural: nodemetrics}
-        versions: [{name: v1alpha1, served: true, storage: true,
-                    schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}])");
+    const Json definition = lab.api().create(node_metric_definition());
     const Json metric = merged(R"(
       apiVersion: slo.koordinator.sh/v1alpha1
       kind: NodeMetric

@@ -4,10 +4,10 @@
 
 #include "core/base/time.hpp"
 
-namespace trimtab::usage {
+namespace trimtab {
 
 /// How usage sources are read, besides what the policy says.
-struct Settings {
+struct UsageSettings {
   Duration interval = 15s;
   /// The limit on each request.
   Duration timeout = 30s;
@@ -21,4 +21,4 @@ struct Settings {
   std::string password_file;
 };
 
-}  // namespace trimtab::usage
+}  // namespace trimtab
