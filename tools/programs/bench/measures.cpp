@@ -13,7 +13,7 @@ namespace {
 
 constexpr Duration longest_run = 30min;
 constexpr int most_peer_samples = 20;
-constexpr int most_samples_of_a_strategy = 3;
+constexpr int most_samples_of_a_strategy = 5;
 constexpr const char* reaction_row = "Taint to first eviction";
 constexpr const char* pass_row = "Start to the end of one pass";
 

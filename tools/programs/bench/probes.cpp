@@ -35,7 +35,7 @@ std::vector<Probe> make_probes() {
        {plain},
        {},
        node_a,
-       "spec: {taints: [{key: example.com/repair, effect: NoSchedule}]}"},
+       "spec: {taints: [{key: rig, effect: NoSchedule}, {key: example.com/repair, effect: NoSchedule}]}"},
       {"Required node affinity",
        "RemovePodsViolatingNodeAffinity: {nodeAffinityType: [requiredDuringSchedulingIgnoredDuringExecution]}",
        {with(R"(affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [
@@ -125,9 +125,10 @@ std::span<const Probe> probes() {
 }
 
 Rig::Rig(Lab& lab, const Probe& probe, std::string id) : lab_(lab), probe_(probe), id_(std::move(id)) {
-  lab_.api().create(named(node_object({.name = "$id-a", .zone = "zone-0", .labels = "pool: $id"})));
-  lab_.api().create(
-      named(node_object({.name = "$id-b", .zone = "zone-0", .labels = "pool: $id", .patch = probe.node_b})));
+  for (const auto& [name, patch] : {std::pair{"$id-a", Document()}, {"$id-b", probe.node_b}}) {
+    const Json node = node_object({.name = name, .zone = "zone-0", .labels = "pool: $id", .patch = patch});
+    lab_.api().create(named(merged(node, "spec: {taints: [{key: rig, effect: NoSchedule}]}")));
+  }
   for (const Workload& workload : probe.workloads) {
     for (std::size_t replica = 0; replica < workload.on.size(); ++replica) add_pod(workload, replica);
   }
@@ -145,7 +146,9 @@ void Rig::add_pod(const Workload& workload, std::size_t replica) {
   Workload own = workload;
   own.name = "$id-" + workload.name;
   own.on.clear();
-  Json pod = merged(pod_object(own), "{metadata: {labels: {rig: $id}}, spec: {nodeSelector: {pool: $id}}}");
+  Json pod = merged(pod_object(own), R"(
+    metadata: {labels: {rig: $id}}
+    spec: {nodeSelector: {pool: $id}, tolerations: [{key: rig, operator: Exists}]})");
   pod["metadata"]["name"] = fmt::format("{}-{}", own.name, replica);
   pod["metadata"]["ownerReferences"].push_back({{"apiVersion", "apps/v1"},
                                                 {"kind", "ReplicaSet"},
@@ -172,7 +175,7 @@ Duration Rig::trigger(Agent& agent) {
     }
     return arrived.has_value();
   };
-  agent.await(fmt::format("an eviction for '{}'", probe_.name), evicted, 5min);
+  agent.await(fmt::format("an eviction for '{}'", probe_.name), evicted, 2min);
   if (*arrived < began) throw Error(fmt::format("the eviction for '{}' came before its cause", probe_.name));
   return *arrived - began;
 }

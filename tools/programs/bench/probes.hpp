@@ -9,7 +9,7 @@
 namespace trimtab::lab {
 
 /// A corner of the cluster in which one write gives one strategy cause to evict. It has two nodes, `$id-a` and `$id-b`,
-/// and its pods may use no others. `$id` stands for a new name in each sample.
+/// which only its pods may use, and they no others. `$id` stands for a new name in each sample.
 struct Probe {
   const char* name;
   /// For `policy_with`.
