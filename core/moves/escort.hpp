@@ -12,6 +12,8 @@ class Escort {
   virtual ~Escort() = default;
   /// Called again after every event, and at `next_wake`, until the removal is sent.
   virtual Readiness prepare(MoveRecord& record, Time now) = 0;
+  /// The last word, once every escort is ready and the removal could go.
+  virtual bool confirm(Time /*now*/) { return true; }
   /// The replacement has a node.
   virtual void landed(const MoveRecord& /*record*/, Time /*now*/) {}
   /// Called for every move, also one that never reached this escort.

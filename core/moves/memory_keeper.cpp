@@ -9,6 +9,13 @@ Readiness MemoryKeeper::prepare(MoveRecord& record, Time /*now*/) {
   return Readiness::waiting;
 }
 
+// A move can wait minutes for a surge or a job. By its first stored time, it would leave a successor's window early.
+bool MemoryKeeper::confirm(Time now) {
+  constexpr Duration precision = 2s;
+  outdated_ = enabled_ && write_ahead_ && stored_at_ + precision < now;
+  return !outdated_;
+}
+
 void MemoryKeeper::reconcile(Time now) {
   if (writing_ || !behind() || now < retry_at_) return;
   writing_ = true;
@@ -16,7 +23,8 @@ void MemoryKeeper::reconcile(Time now) {
                                                                                        Time at) {
     writing_ = false;
     if (result.status == CommandResult::Status::done) {
-      failing_ = false;
+      failing_ = outdated_ = false;
+      stored_at_ = at;
       stored_move_ = move;
       stored_backoffs_ = backoffs;
       return;

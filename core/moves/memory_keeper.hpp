@@ -18,12 +18,15 @@ class MemoryKeeper final : public Escort {
   void hand_over() { wanted_ = last_move_; }
 
   Readiness prepare(MoveRecord& record, Time now) override;
+  bool confirm(Time now) override;
   void reconcile(Time now) override;
   Time next_wake() const override { return behind() && !writing_ ? retry_at_ : never; }
   bool settled() const override { return !writing_ && (!behind() || failing_); }
 
  private:
-  bool behind() const { return enabled_ && (stored_move_ < wanted_ || stored_backoffs_ != history_.backoff_version()); }
+  bool behind() const {
+    return enabled_ && (outdated_ || stored_move_ < wanted_ || stored_backoffs_ != history_.backoff_version());
+  }
 
   const History& history_;
   Outbox& outbox_;
@@ -31,6 +34,9 @@ class MemoryKeeper final : public Escort {
   bool write_ahead_ = false;
   bool writing_ = false;
   bool failing_ = false;
+  /// A removal waits for its stored time to be renewed.
+  bool outdated_ = false;
+  Time stored_at_;
   Time retry_at_;
   MoveId last_move_ = 0;
   MoveId wanted_ = 0;

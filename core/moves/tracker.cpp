@@ -127,6 +127,8 @@ std::optional<Outcome> Tracker::prepare(MoveRecord& record, Time now) {
   }
   record.escorted = true;
   if (record.retry_at > now || !bucket_.has_token(now)) return std::nullopt;
+  record.escorted = std::ranges::all_of(escorts_, [now](Escort* escort) { return escort->confirm(now); });
+  if (!record.escorted) return std::nullopt;
   bucket_.take(now);
   record.stage = Stage::sent;
   record.displaced = true;

@@ -202,11 +202,15 @@ void Checkers::compare(const Cluster& picture, const Port& port) {
     if (!same) fail(Rule::picture, real.name.str() + " is out of date");
   }
   if (picture.node_count() != nodes->size()) fail(Rule::picture, "a node that has gone is still in the picture");
+  const auto check_exists = [&](const Pod* pod) {
+    if (!pod->booked && !pods->contains(pod->uid))
+      fail(Rule::picture, pod->name + " has gone, and is still in the picture");
+  };
+  std::ranges::for_each(picture.unbound_pods(), check_exists);
   for (const NodeEntry& entry : picture.nodes()) {
     std::int64_t held = 0;
     for (const Pod* pod : entry.pods) {
-      if (!pod->booked && !pods->contains(pod->uid))
-        fail(Rule::picture, pod->name + " has gone, and is still in the picture");
+      check_exists(pod);
       if (!pod->finished()) held += pod->footprint().requests.cpu;
     }
     if (held != entry.held.requests.cpu) fail(Rule::picture, "the requests of " + entry.name.str() + " do not add up");
