@@ -1,17 +1,17 @@
 #pragma once
 
 #include <atomic>
-#include <charconv>
 #include <cstdint>
 #include <string_view>
+
+#include <absl/strings/numbers.h>
 
 namespace trimtab::kube {
 
 /// A resourceVersion as a number. Zero if it is none.
 inline std::uint64_t version_number(std::string_view text) {
   std::uint64_t number = 0;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
+  return absl::SimpleAtoi(absl::string_view(text.data(), text.size()), &number) ? number : 0;
 }
 
 /// How far a stream has come, for any thread to read.
