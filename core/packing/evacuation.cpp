@@ -78,7 +78,9 @@ bool Evacuation::offer_next(Planner& planner) {
       script_.erase(proposal);
       return true;
     }
-    if (answer == Answer::held) break;
+    // A limit only delays the node. If it lost its turn, the next node could be emptied into it.
+    const auto blocked = answer == Answer::held ? planner.obstacle(*proposal->pod) : std::nullopt;
+    if (answer == Answer::held && !(blocked && blocked->passing)) break;
     waits = true;
   }
   script_.clear();
