@@ -97,6 +97,8 @@ class Fleet {
 
   void on(Alarm) {
     for (; !repairs_.empty() && repairs_.front().due <= self_.now(); repairs_.pop_front()) {
+      // The failed actor may have taken with it the news that a waiting pod was bound there, and then deleted.
+      tell(archives_.front(), Replay{});
       for (const auto& archive : archives_) tell(archive, repairs_.front().request);
     }
     if (!repairs_.empty()) self_.wake_at(repairs_.front().due);
@@ -104,6 +106,10 @@ class Fleet {
   }
 
   void on(Replayed replay) {
+    if (replay.node.empty()) {
+      return tell(balancer_,
+                  Reported{{.complete = true, .changes = std::move(replay.objects), .received = self_.now()}});
+    }
     Member* member = find_in(members_, replay.node);
     if (!member || member->actor.id() != replay.for_actor) return;
     send(*member, {.node = replay.node, .changes = std::move(replay.objects), .received = self_.now()}, nullptr);

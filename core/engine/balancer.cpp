@@ -131,10 +131,13 @@ class Balancer::State {
     const auto check = [&](const Pod* pod) {
       if (!pod->booked && !listed.contains(pod->uid)) gone.push_back(pod->uid);
     };
-    const NodeEntry* node = cluster.find_node(report.node);
-    if (!node) return;
-    std::ranges::for_each(node->pods, check);
-    if (node->node && !listed.contains(node->node->uid)) cluster.apply({node->node, true});
+    if (report.node.empty()) {
+      std::ranges::for_each(cluster.unbound_pods(), check);
+      std::ranges::sort(gone);
+    } else if (const NodeEntry* node = cluster.find_node(report.node)) {
+      std::ranges::for_each(node->pods, check);
+      if (node->node && !listed.contains(node->node->uid)) cluster.apply({node->node, true});
+    }
     for (const Uid uid : gone) cluster.erase_pod(uid);
   }
 
