@@ -66,5 +66,7 @@ target_compile_definitions(test_e2e_agent PRIVATE TRIMTAB_BUILD_DIRECTORY="${PRO
 # The demo and the benchmark fail unless the agent acts as it should, and the replay unless it gets ready.
 add_test(NAME demo COMMAND trimtab_demo)
 add_test(NAME bench COMMAND trimtab_bench --nodes=30 --samples=1 --repeats=1 --window=1)
+add_test(NAME bench_planning COMMAND trimtab_bench --nodes=60 --measures=planning)
+add_test(NAME bench_strategies COMMAND trimtab_bench --nodes=30 --samples=1 --measures=strategies)
 add_test(NAME replay COMMAND trimtab_replay --nodes=30 --seconds=1 --reports=1)
-set_tests_properties(demo bench replay PROPERTIES LABELS e2e TIMEOUT 600)
+set_tests_properties(demo bench bench_planning bench_strategies replay PROPERTIES LABELS e2e TIMEOUT 600)

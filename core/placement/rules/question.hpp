@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <ranges>
 
 #include <absl/container/inlined_vector.h>
 
@@ -107,7 +108,7 @@ class Sieve {
       const std::span<const NodeId> chunk = rest.first(std::min<std::size_t>(rest.size(), 64));
       rest = rest.subspan(chunk.size());
       std::uint64_t passed = 0;
-      for (auto node = chunk.rbegin(); node != chunk.rend(); ++node) passed = 2 * passed + (passes(*node) ? 1 : 0);
+      for (const NodeId node : std::views::reverse(chunk)) passed = 2 * passed + (passes(node) ? 1 : 0);
       if (passed == UINT64_MAX && kept == chunk.data()) {
         kept += chunk.size();
         continue;

@@ -12,7 +12,8 @@ namespace trimtab::lab {
 namespace {
 
 constexpr Duration longest_run = 30min;
-constexpr int most_peer_samples = 20;
+/// A peer's reactions take seconds each, and only its median is compared.
+constexpr int few_samples = 20;
 constexpr int most_samples_of_a_strategy = 5;
 constexpr const char* reaction_row = "Taint to first eviction";
 constexpr const char* pass_row = "Start to the end of one pass";
@@ -27,10 +28,6 @@ double Measurer::median_seconds(const std::function<void()>& action) const {
     times.push_back(to_seconds(now() - began));
   }
   return percentile(times, 0.5);
-}
-
-int Measurer::samples_for(Column column) const {
-  return column == &Row::peer ? std::min(method_.samples, most_peer_samples) : method_.samples;
 }
 
 double Measurer::cores_used(const Agent& agent) const {
@@ -66,9 +63,10 @@ void Measurer::one_pass(Column column, Launch launch) {
   report_.record(column, "CPU time of one pass", Unit::seconds, percentile(cpu, 0.5));
 }
 
-void Measurer::reactions(Column column, const std::string& name, Agent& agent) {
+void Measurer::reactions(Column column, const std::string& name, Agent& agent, bool few) {
   std::vector<Duration> delays;
-  while (std::ssize(delays) < samples_for(column)) delays.push_back(stimuli_.provoke(agent));
+  const int samples = few ? std::min(method_.samples, few_samples) : method_.samples;
+  while (std::ssize(delays) < samples) delays.push_back(stimuli_.provoke(agent));
   record_reactions(column, name, delays);
 }
 
@@ -96,14 +94,15 @@ void Measurer::descheduler(Column column, const Launch& launch) {
   stimuli_.provoke(agent);
   std::this_thread::sleep_for(2s);
   if (wants("idle")) report_.record(column, "CPU on a quiet cluster", Unit::cores, cores_used(agent));
-  if (wants("reaction")) reactions(column, reaction_row, agent);
+  if (wants("reaction")) reactions(column, reaction_row, agent, column == &Row::peer);
   for (const int rate : {100, 1000}) {
     if (!wants("churn")) break;
     under_churn(rate, [&] {
       report_.record(column, fmt::format("CPU at {} pod updates a second", rate), Unit::cores, cores_used(agent));
     });
   }
-  if (wants("busy-reaction")) under_churn(100, [&] { reactions(column, "Taint to eviction during churn", agent); });
+  if (wants("busy-reaction"))
+    under_churn(100, [&] { reactions(column, "Taint to eviction during churn", agent, true); });
   if (wants("relist")) stimuli_.force_relist(agent);
   report_.record(column, wants("relist") ? "Peak memory, with a relist" : "Peak memory", Unit::bytes,
                  static_cast<double>(agent.peak_bytes()));

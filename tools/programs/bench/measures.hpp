@@ -42,11 +42,9 @@ class Measurer {
   double median_seconds(const std::function<void()>& action) const;
   double cores_used(const Agent& agent) const;
   static double cores_used(const Agent& agent, const std::function<void()>& meanwhile);
-  /// A peer's reactions take seconds each, and only its median is compared.
-  int samples_for(Column column) const;
   void record_reactions(Column column, const std::string& name, const std::vector<Duration>& delays);
   void one_pass(Column column, Launch launch);
-  void reactions(Column column, const std::string& name, Agent& agent);
+  void reactions(Column column, const std::string& name, Agent& agent, bool few);
   void under_churn(int rate, const std::function<void()>& measure);
 
   Lab& lab_;

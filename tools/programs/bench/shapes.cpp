@@ -28,7 +28,7 @@ constexpr auto all_shapes = std::to_array<Shape>({
     {.name = "affinity", .constrained = true},
     {.name = "gpu", .gpus = true},
     {.name = "nearly-full", .fill = 0.94},
-    {.name = "pending", .pending_per_node = 2},
+    {.name = "pending", .pending_per_node = 6},
     {.name = "grown", .upset = Upset::growth},
     {.name = "tainted-zone", .upset = Upset::tainted_zone},
 });
