@@ -57,9 +57,15 @@ std::string Connection::explain(const http::Reply& reply) {
 void Connection::keep_alive(Duration period) {
   http::Request probe = request("GET", "/version");
   probe.deadline = period;
-  client_.send(std::move(probe),
-               [this, period](const http::Reply&) { client_.after(period, [this, period] { keep_alive(period); }); });
+  // Less than a watch takes to recover from a silence that began at the same time.
+  probe_late_at_ = uptime() + 250ms;
+  client_.send(std::move(probe), [this, period](const http::Reply&) {
+    probe_late_at_ = Duration::max();
+    client_.after(period, [this, period] { keep_alive(period); });
+  });
 }
+
+bool Connection::may_be_dead() const { return uptime() >= probe_late_at_.load(); }
 
 bool is_protobuf(const http::Response& response) { return response.content_type.contains("protobuf"); }
 

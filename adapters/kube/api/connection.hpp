@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -27,8 +28,12 @@ class Connection {
   /// Probes the server from now on. That keeps the connection warm, and ends it, with every watch on it, when it
   /// has gone silent.
   void keep_alive(Duration period);
+  /// A probe's answer is late, so what is sent now may be lost without trace. May be called from any thread.
+  bool may_be_dead() const;
 
  private:
+  /// By `uptime`, when the open probe counts as late.
+  std::atomic<Duration> probe_late_at_ = Duration::max();
   std::shared_ptr<Credentials> credentials_;
   http::Client client_;
 };

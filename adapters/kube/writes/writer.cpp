@@ -46,6 +46,8 @@ void Writer::execute(Command command, Done deliver) {
   std::visit(
       Overloaded{
           [&](const RemovePod& removal) {
+            if (connection_.may_be_dead())
+              return done({.status = Status::withheld, .message = "the API server is not answering its heartbeat"});
             cross_check(connection_, sources_, *removal.move.pod, [this, removal, done](const Result<>& checked) {
               checked ? remove(removal, done) : done({.status = Status::withheld, .message = checked.error()});
             });

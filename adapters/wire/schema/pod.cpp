@@ -281,15 +281,19 @@ void PodReader::recall_or_read_spec(Value& value, Pod& pod) {
     for (const auto& [name, amount] : amounts.extended) digest_.add(name.hash(), amount);
   }
   known_specs_.resize(most_known_specs);
+  // Otherwise the specs of workloads that are long gone would fill every place.
+  KnownSpec& visited = known_specs_[++swept_ % most_known_specs];
+  if (!std::exchange(visited.used, false)) visited = {};
   KnownSpec& known = known_specs_[digest_.value().low % most_known_specs];
   if (known.digest == digest_.value()) {
+    known.used = true;
     pod.spec = known.spec;
     pod.resized = known.resized;
     return;
   }
   value.field(2, "spec", [&](Value& spec) { spec.fields([&](Value& field) { read_shared_field(field); }); });
   finish_spec(pod);
-  if (!value.has_problem()) known = {digest_.value(), pod.spec, pod.resized};
+  if (!value.has_problem()) known = {digest_.value(), pod.spec, pod.resized, true};
 }
 
 void PodReader::finish_spec(Pod& pod) {

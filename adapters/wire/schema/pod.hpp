@@ -26,6 +26,8 @@ class PodReader {
     Uid digest;
     Interned<PodSpec> spec;
     Interned<Footprint> resized;
+    /// Since the sweep last came by.
+    bool used = false;
   };
 
   void clear();
@@ -59,6 +61,7 @@ class PodReader {
   Digest digest_;
   /// Each digest has one place here.
   std::vector<KnownSpec> known_specs_;
+  std::size_t swept_ = 0;
 };
 
 }  // namespace trimtab::wire

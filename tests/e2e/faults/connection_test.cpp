@@ -24,10 +24,11 @@ TEST_F(Faults, ATaintThatCameAndWentUnseenMovesNothing) {
 
 TEST_F(Faults, ATaintBehindASilentConnectionIsFound) {
   lab.deploy({.name = "web", .on = {"a"}});
-  start_ready(mending_taints({"--watch.heartbeat=1s"}));
+  const Agent& agent = start_ready(mending_taints({"--watch.heartbeat=1s"}));
   proxy.silence();
   lab.taint("a");
   lab.await_layout("web", {{"b", 1}});
+  EXPECT_EQ(agent.metric("trimtab_removals_total", "uncertain"), 0) << "sent into the silent connection";
 }
 
 TEST_F(Faults, AnEvictionWhoseReplyIsLostStillCounts) {
