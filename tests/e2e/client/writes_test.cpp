@@ -35,6 +35,19 @@ TEST_F(Writes, EachWayToRemoveAPodSparesItsNamesake) {
   EXPECT_EQ(lab.evictions().size(), 2);
 }
 
+TEST_F(Writes, NoRemovalIsSentWhileAHeartbeatIsLate) {
+  const PodPtr pod = add_pod("web");
+  options.heartbeat = 4s;
+  const auto port = kube::connect(options).value();
+  ASSERT_TRUE(inherit(*port));
+  proxy.silence();
+  // Halfway between the next heartbeat and the end of its patience.
+  std::this_thread::sleep_for(6s);
+  EXPECT_EQ(perform(*port, RemovePod{{pod}}).status, Status::withheld);
+  await("a new connection", [&] { return perform(*port, RemovePod{{pod}}).status == Status::done; });
+  EXPECT_EQ(lab.evictions().size(), 1);
+}
+
 TEST_F(Writes, ABudgetRefusesAndRbacForbids) {
   const PodPtr pod = add_pod("web");
   lab.add_budget("web", "minAvailable: 1");
