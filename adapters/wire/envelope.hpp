@@ -7,7 +7,8 @@ namespace trimtab::wire {
 /// What lists and watch events wrap around their objects, in either format.
 class Envelope {
  public:
-  Envelope(Kind kind, Sink& sink) : kind_(kind), sink_(sink) {}
+  Envelope(Kind kind, Sink& sink, ObjectReader::Order order = ObjectReader::Order::by_name)
+      : kind_(kind), sink_(sink), objects_(order) {}
 
   Reading& reading() { return objects_.reading(); }
   /// Fails if anything read since the last object was rejected.

@@ -8,6 +8,10 @@ namespace trimtab::wire {
 /// Turns the values of one stream into model objects.
 class ObjectReader {
  public:
+  /// In a list, replicas are neighbours. A watch brings them in any order, so more must be remembered.
+  enum class Order : std::uint8_t { by_name, any };
+
+  explicit ObjectReader(Order order = Order::by_name) : pods_(order == Order::any ? 65'536 : 256) {}
   Reading& reading() { return reading_; }
 
   /// Hands the object to `sink`, marked if it is unreadable, and returns its resource version. Fails for one without

@@ -121,7 +121,7 @@ class ProtobufList final : public PieceDecoder {
 /// Each event follows its length, which is four bytes, big-endian.
 class ProtobufWatch final : public PieceDecoder {
  public:
-  ProtobufWatch(Kind kind, Sink& sink) : envelope_(kind, sink) {}
+  ProtobufWatch(Kind kind, Sink& sink) : envelope_(kind, sink, ObjectReader::Order::any) {}
 
   Result<> finish() override {
     if (in_event_ || inside_piece()) return failure("the body ends in the middle of an event");

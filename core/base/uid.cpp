@@ -22,16 +22,16 @@ constexpr auto hex_values = [] {
 std::optional<Uid> parse_uuid(std::string_view text) {
   if (text.size() != 36 || text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-') return {};
   std::uint8_t seen = 0;
-  const auto digits = [&](std::size_t from, std::size_t count) {
-    std::uint64_t value = 0;
-    for (const char letter : text.substr(from, count)) {
-      const std::uint8_t digit = hex_values[static_cast<unsigned char>(letter)];
-      seen |= digit;
-      value = value << 4U | digit;
-    }
+  const auto digit = [&](std::size_t at) -> std::uint64_t {
+    const std::uint8_t value = hex_values[static_cast<unsigned char>(text[at])];
+    seen |= value;
     return value;
   };
-  const Uid uid{digits(0, 8) << 32U | digits(9, 4) << 16U | digits(14, 4), digits(19, 4) << 48U | digits(24, 12)};
+  const auto four = [&](std::size_t at) {
+    return digit(at) << 12U | digit(at + 1) << 8U | digit(at + 2) << 4U | digit(at + 3);
+  };
+  const Uid uid{four(0) << 48U | four(4) << 32U | four(9) << 16U | four(14),
+                four(19) << 48U | four(24) << 32U | four(28) << 16U | four(32)};
   if (seen == not_hex) return {};
   return uid;
 }

@@ -62,23 +62,27 @@ void Metadata::clear() {
   *this = {.labels = std::move(labels), .annotations = std::move(annotations), .owners = std::move(owners)};
 }
 
+void read_metadata_field(Value& field, Metadata& metadata) {
+  if (field.is(1, "name")) metadata.name = field.text();
+  if (field.is(3, "namespace")) metadata.ns = field.symbol();
+  if (field.is(5, "uid")) metadata.uid_text = field.text();
+  if (field.is(6, "resourceVersion")) metadata.resource_version = field.text();
+  if (field.is(7, "generation")) metadata.generation = field.integer();
+  if (field.is(8, "creationTimestamp")) metadata.created = field.stamp();
+  if (field.is(9, "deletionTimestamp")) metadata.deleted = field.stamp();
+  if (field.is(11, "labels")) read_labels(field, metadata.labels);
+  if (field.is(12, "annotations")) {
+    field.entries([&](std::string_view key, Value& entry) {
+      if (keys::is_read_annotation(key)) add_label(metadata.annotations, key, entry);
+    });
+  }
+  if (field.is(13, "ownerReferences")) field.items([&](Value& item) { metadata.owners.push_back(read_owner(item)); });
+}
+
+bool is_kin_field(Value& field) { return field.is(11, "labels") || field.is(13, "ownerReferences"); }
+
 void read_metadata(Value& value, Metadata& metadata) {
-  value.fields([&](Value& field) {
-    if (field.is(1, "name")) metadata.name = field.text();
-    if (field.is(3, "namespace")) metadata.ns = field.symbol();
-    if (field.is(5, "uid")) metadata.uid_text = field.text();
-    if (field.is(6, "resourceVersion")) metadata.resource_version = field.text();
-    if (field.is(7, "generation")) metadata.generation = field.integer();
-    if (field.is(8, "creationTimestamp")) metadata.created = field.stamp();
-    if (field.is(9, "deletionTimestamp")) metadata.deleted = field.stamp();
-    if (field.is(11, "labels")) read_labels(field, metadata.labels);
-    if (field.is(12, "annotations")) {
-      field.entries([&](std::string_view key, Value& entry) {
-        if (keys::is_read_annotation(key)) add_label(metadata.annotations, key, entry);
-      });
-    }
-    if (field.is(13, "ownerReferences")) field.items([&](Value& item) { metadata.owners.push_back(read_owner(item)); });
-  });
+  value.fields([&](Value& field) { read_metadata_field(field, metadata); });
 }
 
 void read_labels(Value& value, Labels& labels) {

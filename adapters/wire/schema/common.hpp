@@ -27,6 +27,9 @@ struct Metadata {
 };
 
 void read_metadata(Value& value, Metadata& metadata);
+void read_metadata_field(Value& field, Metadata& metadata);
+/// Whether a field of the metadata is one that replicas share.
+bool is_kin_field(Value& field);
 void read_labels(Value& value, Labels& labels);
 Selector read_label_selector(Value& value);
 NodeTerm read_node_term(Value& value);

@@ -11,8 +11,6 @@
 namespace trimtab::wire {
 namespace {
 
-constexpr std::size_t most_known_specs = 16384;
-
 /// Volume sources that attach a disk without a claim.
 constexpr auto inline_disks = std::to_array<std::pair<std::uint32_t, std::string_view>>({{3, "gcePersistentDisk"},
                                                                                          {4, "awsElasticBlockStore"},
@@ -86,7 +84,7 @@ std::shared_ptr<Pod> PodReader::read(Value& value, Metadata& metadata) {
   clear();
   auto pod = std::make_shared<Pod>();
   value.fields([&](Value& field) {
-    if (field.is(1, "metadata")) read_metadata(field, metadata);
+    if (field.is(1, "metadata")) read_pod_metadata(field, metadata, *pod);
     if (field.is(2, "spec")) read_spec(field, *pod);
     if (field.is(3, "status")) read_status(field, *pod);
   });
@@ -95,9 +93,7 @@ std::shared_ptr<Pod> PodReader::read(Value& value, Metadata& metadata) {
   pod->ns = metadata.ns;
   pod->created = metadata.created;
   pod->deleted = metadata.deleted;
-  pod->labels = shared(metadata.labels, previous_.labels);
   pod->annotations = shared(metadata.annotations, previous_.annotations);
-  pod->owners = shared(metadata.owners, previous_.owners);
   assemble(*pod);
   if (value.encoded().empty()) {
     finish_spec(*pod);
@@ -109,7 +105,7 @@ std::shared_ptr<Pod> PodReader::read(Value& value, Metadata& metadata) {
 
 void PodReader::clear() {
   spec_ = {.spread = emptied(spec_.spread), .tolerations = emptied(spec_.tolerations), .images = emptied(spec_.images)};
-  state_ = {.conditions = emptied(state_.conditions), .containers = emptied(state_.containers)};
+  state_ = {.conditions = std::move(state_.conditions), .containers = emptied(state_.containers)};
   requests_ = {.containers = emptied(requests_.containers)};
   digest_ = {};
   claims_.clear();
@@ -117,6 +113,31 @@ void PodReader::clear() {
   reported_.clear();
   sidecar_ports_.clear();
   extended_names_.clear();
+}
+
+void PodReader::read_pod_metadata(Value& value, Metadata& metadata, Pod& pod) {
+  const bool defers = !value.encoded().empty();
+  Digest digest;
+  if (defers) {
+    digest.begin(value.text());
+    value.fields([&](Value& field) {
+      if (is_kin_field(field)) return;
+      digest.leave_out(field.encoded());
+      read_metadata_field(field, metadata);
+    });
+    digest.end();
+    if (const KnownKin* known = known_kin_.find(digest.value())) {
+      pod.labels = known->labels;
+      pod.owners = known->owners;
+      return;
+    }
+  }
+  value.fields([&](Value& field) {
+    if (!defers || is_kin_field(field)) read_metadata_field(field, metadata);
+  });
+  pod.labels = shared(metadata.labels, previous_.labels);
+  pod.owners = shared(metadata.owners, previous_.owners);
+  if (defers && !value.has_problem()) known_kin_.keep(digest.value(), {pod.labels, pod.owners});
 }
 
 void PodReader::read_spec(Value& value, Pod& pod) {
@@ -217,16 +238,22 @@ void PodReader::read_status(Value& value, Pod& pod) {
 }
 
 void PodReader::read_condition(Value& value, Pod& pod) {
-  Condition& condition = state_.conditions.emplace_back();
   Stamp& transition = pod.transitions.emplace_back();
+  std::string_view type;
+  std::string_view status;
+  std::string_view reason;
   value.fields([&](Value& field) {
-    if (field.is(1, "type")) condition.type = field.symbol();
-    if (field.is(2, "status")) condition.status = field.symbol();
+    if (field.is(1, "type")) type = field.text();
+    if (field.is(2, "status")) status = field.text();
     if (field.is(4, "lastTransitionTime")) transition = field.stamp();
-    if (field.is(5, "reason")) condition.reason = field.symbol();
+    if (field.is(5, "reason")) reason = field.text();
   });
-  if (condition.type == "Ready") state_.ready = condition.status == "True";
-  if (condition.type == "PodResizePending") requests_.resize_infeasible = condition.reason == "Infeasible";
+  if (type == "Ready") state_.ready = status == "True";
+  if (type == "PodResizePending") requests_.resize_infeasible = reason == "Infeasible";
+  if (state_.conditions.size() < pod.transitions.size()) state_.conditions.emplace_back();
+  Condition& known = state_.conditions[pod.transitions.size() - 1];
+  if (known.type != type || known.status != status || known.reason != reason)
+    known = {value.symbol_of(type), value.symbol_of(status), value.symbol_of(reason)};
 }
 
 void PodReader::read_container_status(Value& value, ContainerState::Role role) {
@@ -265,6 +292,7 @@ void PodReader::read_requirements(Value& value, Requests& requests) {
 }
 
 void PodReader::assemble(Pod& pod) {
+  state_.conditions.resize(pod.transitions.size());
   pod.state = shared(state_, previous_.state);
   for (ClaimUse& claim : claims_) {
     if (claim.ephemeral) claim.name = Symbol(pod.name + '-' + claim.name.str());
@@ -280,20 +308,14 @@ void PodReader::recall_or_read_spec(Value& value, Pod& pod) {
                 amounts.ephemeral_storage, amounts.pods, amounts.extended.size());
     for (const auto& [name, amount] : amounts.extended) digest_.add(name.hash(), amount);
   }
-  known_specs_.resize(most_known_specs);
-  // Otherwise the specs of workloads that are long gone would fill every place.
-  KnownSpec& visited = known_specs_[++swept_ % most_known_specs];
-  if (!std::exchange(visited.used, false)) visited = {};
-  KnownSpec& known = known_specs_[digest_.value().low % most_known_specs];
-  if (known.digest == digest_.value()) {
-    known.used = true;
-    pod.spec = known.spec;
-    pod.resized = known.resized;
+  if (const KnownSpec* known = known_specs_.find(digest_.value())) {
+    pod.spec = known->spec;
+    pod.resized = known->resized;
     return;
   }
   value.field(2, "spec", [&](Value& spec) { spec.fields([&](Value& field) { read_shared_field(field); }); });
   finish_spec(pod);
-  if (!value.has_problem()) known = {digest_.value(), pod.spec, pod.resized, true};
+  if (!value.has_problem()) known_specs_.keep(digest_.value(), {pod.spec, pod.resized});
 }
 
 void PodReader::finish_spec(Pod& pod) {

@@ -5,15 +5,19 @@
 #include <vector>
 
 #include "adapters/wire/format/digest.hpp"
+#include "adapters/wire/format/digest_cache.hpp"
 #include "adapters/wire/schema/common.hpp"
 #include "core/model/requests.hpp"
 
 namespace trimtab::wire {
 
 /// Reads pods into scratch space that it reuses. Neighbours in a list are mostly replicas, so each shared part is
-/// first compared with that of the pod before. A spec whose bytes have been seen lately is not decoded at all.
+/// first compared with that of the pod before. A spec, or labels and owners, whose bytes have been seen lately are not
+/// decoded at all.
 class PodReader {
  public:
+  /// `remembered` is about how many workloads' bytes are recognised.
+  explicit PodReader(std::size_t remembered) : known_specs_(remembered), known_kin_(remembered) {}
   std::shared_ptr<Pod> read(Value& value, Metadata& metadata);
 
  private:
@@ -23,14 +27,17 @@ class PodReader {
   };
 
   struct KnownSpec {
-    Uid digest;
     Interned<PodSpec> spec;
     Interned<Footprint> resized;
-    /// Since the sweep last came by.
-    bool used = false;
+  };
+
+  struct KnownKin {
+    Interned<Labels> labels;
+    Interned<Owners> owners;
   };
 
   void clear();
+  void read_pod_metadata(Value& value, Metadata& metadata, Pod& pod);
   /// Leaves what replicas share for later if it can be read again, and only takes its digest.
   void read_spec(Value& value, Pod& pod);
   void read_shared_field(Value& field);
@@ -49,6 +56,7 @@ class PodReader {
   void finish_spec(Pod& pod);
 
   PodSpec spec_;
+  /// Its conditions stay from the pod before, since they are nearly always the same.
   PodState state_;
   ClaimUses claims_;
   PodRequests requests_;
@@ -59,9 +67,8 @@ class PodReader {
   std::vector<Symbol> extended_names_;
   Pod previous_;
   Digest digest_;
-  /// Each digest has one place here.
-  std::vector<KnownSpec> known_specs_;
-  std::size_t swept_ = 0;
+  DigestCache<KnownSpec> known_specs_;
+  DigestCache<KnownKin> known_kin_;
 };
 
 }  // namespace trimtab::wire

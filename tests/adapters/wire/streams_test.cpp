@@ -1,10 +1,10 @@
 #include <random>
 
 #include <gmock/gmock.h>
-#include <protozero/pbf_writer.hpp>
 
 #include "adapters/wire/limits.hpp"
 #include "tests/support/decoding.hpp"
+#include "tests/support/protobuf.hpp"
 
 namespace trimtab::test {
 namespace {
@@ -20,15 +20,6 @@ Decoded pod_list(wire::Format format, std::string_view body, std::size_t chunk =
 Decoded pod_watch(wire::Format format, std::string_view body, std::size_t chunk = SIZE_MAX) {
   return decode(wire::watch_decoder, Kind::pods, format, body, chunk);
 }
-
-/// One protobuf field.
-std::string bytes(std::uint32_t number, const std::string& content) {
-  std::string out;
-  protozero::pbf_writer(out).add_string(number, content);
-  return out;
-}
-
-std::string wrapped(const std::string& message) { return std::string("k8s\0", 4) + bytes(1, "") + bytes(2, message); }
 
 std::string framed(const std::string& type, const std::string& object) {
   const std::string event = bytes(1, type) + bytes(2, bytes(1, wrapped(object)));
@@ -136,9 +127,15 @@ TEST(Streams, APodDecodesTheSameWhateverReplicasCameBeforeIt) {
                              bytes(10, "node-" + std::to_string(serial % 13)) + bytes(16, either("", token)) +
                              bytes(19, either("", "other"));
     const std::string status = either(bytes(8, bytes(1, "main") + bytes(11, requests()))) +
-                               either("", bytes(2, bytes(1, "PodResizePending") + bytes(5, "Infeasible")));
-    items +=
-        pods.emplace_back(bytes(2, bytes(1, bytes(1, std::to_string(serial))) + bytes(2, spec) + bytes(3, status)));
+                               either(bytes(2, bytes(1, "Ready") + bytes(2, either("True", "False")))) +
+                               either("", bytes(2, bytes(1, "PodResizePending") + either(bytes(5, "Infeasible"))));
+    // Some workloads are rare enough to be forgotten in between.
+    const std::string app = either("web", "app-" + std::to_string(random() % 400));
+    const std::string metadata = bytes(1, std::to_string(serial)) + bytes(3, either("shop", "bank")) +
+                                 either(bytes(11, bytes(1, "app") + bytes(2, app)), either("", bytes(11, "\x0a\x7f"))) +
+                                 either("", bytes(12, bytes(1, "trimtab.io/surge") + bytes(2, token))) +
+                                 either(bytes(13, bytes(3, either(app, "other"))));
+    items += pods.emplace_back(bytes(2, bytes(1, metadata) + bytes(2, spec) + bytes(3, status)));
   }
   const Decoded together = pod_list(protobuf, wrapped(items));
   ASSERT_EQ(together.changes.size(), pods.size());
