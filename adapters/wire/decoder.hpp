@@ -24,6 +24,8 @@ class Sink {
   virtual void resource_version(std::string_view version) = 0;
   /// The list has another page.
   virtual void continue_token(std::string_view token) = 0;
+  /// The server's estimate of how many items the further pages hold, if it gives one.
+  virtual void remaining_items(std::size_t /*count*/) {}
   /// An ERROR event.
   virtual void status(int code, std::string_view message) = 0;
 };

@@ -14,6 +14,9 @@ Result<> Envelope::item(Value& object) {
 
 Result<> Envelope::list_metadata(Value& metadata) {
   metadata.fields([&](Value& field) {
+    if (field.is(4, "remainingItemCount")) {
+      if (const std::int64_t count = field.integer(); count > 0) sink_.remaining_items(static_cast<std::size_t>(count));
+    }
     const bool is_version = field.is(2, "resourceVersion");
     const std::string_view text = is_version || field.is(3, "continue") ? field.text() : "";
     if (!text.empty()) is_version ? sink_.resource_version(text) : sink_.continue_token(text);

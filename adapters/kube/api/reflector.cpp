@@ -8,7 +8,7 @@
 
 #include "adapters/http/url.hpp"
 #include "adapters/kube/api/credit.hpp"
-#include "adapters/kube/api/task.hpp"
+#include "adapters/kube/api/lookout.hpp"
 
 namespace trimtab::kube {
 namespace {
@@ -46,7 +46,7 @@ class Reflector final : public Task, private wire::Sink {
 
   void proceed() {
     if (credit_.exhausted()) return credit_.when_relieved([this] { proceed(); });
-    if (listed_) return watch();
+    if (listed_) return open(watch_from(version_, true));
     list_began_ = false;
     probing_ = collection_.freshness && !from_etcd_;
     wanted_ = 0;
@@ -58,8 +58,11 @@ class Reflector final : public Task, private wire::Sink {
   /// answer from its cache. Later lists name the last version seen, so that a server which lags cannot take us back in
   /// time; they have no limit, which would send them past the cache to etcd.
   void list() {
-    std::string query = fmt::format("limit={}", page_size);
+    // One object is enough to learn the version and the count, which the server gives only without a selector.
+    const bool counts = probing_ && page_.empty() && collection_.field_selector.empty();
+    std::string query = fmt::format("limit={}", counts ? 1 : page_size);
     const bool from_cache = !from_etcd_ && !probing_;
+    remaining_.reset();
     if (!page_.empty()) {
       query += "&continue=" + http::escape(std::exchange(page_, {}));
     } else if (from_cache && version_.empty()) {
@@ -68,19 +71,19 @@ class Reflector final : public Task, private wire::Sink {
       query = "resourceVersionMatch=NotOlderThan&resourceVersion=" + http::escape(version_);
     }
     http::Request request = request_for(query);
-    request.dedicated = true;
+    request.dedicated = !probing_;
     request.accept_gzip = collection_.gzip;
     request.silence = list_silence;
     open(std::move(request));
   }
 
-  void watch() {
+  http::Request watch_from(const std::string& version, bool bookmarks) const {
     const auto length = std::chrono::ceil<std::chrono::seconds>(jittered(longest_watch));
     http::Request request =
-        request_for(fmt::format("watch=true&allowWatchBookmarks=true&resourceVersion={}&timeoutSeconds={}",
-                                http::escape(version_), length.count()));
+        request_for(fmt::format("watch=true&allowWatchBookmarks={}&resourceVersion={}&timeoutSeconds={}", bookmarks,
+                                http::escape(version), length.count()));
     request.silence = length + 15s;
-    open(std::move(request));
+    return request;
   }
 
   http::Request request_for(const std::string& query) const {
@@ -109,15 +112,15 @@ class Reflector final : public Task, private wire::Sink {
     if (listed_) {
       denied_since_.reset();
       verdict_.cancel();
-      await_catch_up();
+      await_catch_up(catch_up_quiet - std::exchange(quiet_so_far_, {}));
     } else if (!std::exchange(list_began_, true)) {
       list_version_.clear();
       deliver_(ListBegan{});
     }
   }
 
-  void await_catch_up() {
-    if (health_.sight != Sight::current) verdict_.after(catch_up_quiet, [this] { report(Sight::current); });
+  void await_catch_up(Duration quiet = catch_up_quiet) {
+    if (health_.sight != Sight::current) verdict_.after(quiet, [this] { report(Sight::current); });
   }
 
   void on_data(std::string_view bytes) {
@@ -156,8 +159,8 @@ class Reflector final : public Task, private wire::Sink {
     collection_.freshness->seen = version_number(version_);
   }
 
-  /// The first page was up to date, and there are more. Paging through a large kind is slow and may burden etcd, so
-  /// the page only tells how new the cache should be. Demanding that version instead would time out wherever etcd
+  /// The probe was up to date, and the kind is large. Paging through it would be slow and may burden etcd, so the
+  /// probe only tells how new the cache should be. Demanding that version instead would time out wherever etcd
   /// sends no progress notifications and the kind is quiet.
   void list_from_cache() {
     wanted_ = version_number(list_version_);
@@ -172,8 +175,10 @@ class Reflector final : public Task, private wire::Sink {
       return fail({status_of(reply), connection_.explain(reply), reply ? reply->retry_after.value_or(0s) : 0s});
     }
     const Result<> finished = decoder_->finish();
-    const bool probed = std::exchange(probing_, false) && finished && !error_event_;
-    if (probed && !page_.empty() && version_number(list_version_) != 0) return list_from_cache();
+    const bool goes_on = probing_ && finished && !error_event_ && !page_.empty();
+    if (goes_on && remaining_ && batch_.size() + *remaining_ <= page_size) return list();
+    probing_ = false;
+    if (goes_on && version_number(list_version_) != 0) return list_from_cache();
     flush();
     if (!finished) return fail({.cause = finished.error()});
     if (error_event_) return fail(*error_event_);
@@ -192,7 +197,9 @@ class Reflector final : public Task, private wire::Sink {
     publish_freshness();
     deliver_(ListEnded{});
     // Otherwise the watch has to catch up first.
-    if (version_number(version_) >= wanted_) report(Sight::current);
+    const Duration quiet = lookout_.recall();
+    if (version_number(version_) >= wanted_ || quiet >= catch_up_quiet) report(Sight::current);
+    quiet_so_far_ = std::min(quiet, catch_up_quiet);
     if (collection_.watch_decoder) renew_watch();
   }
 
@@ -224,6 +231,8 @@ class Reflector final : public Task, private wire::Sink {
   void fail(const Fault& fault) {
     std::string problem = fmt::format("cannot {} {}: {}", listed_ ? "watch" : "list", collection_.name, fault.cause);
     end_transfer();
+    lookout_.recall();
+    quiet_so_far_ = {};
     batch_.clear();
     ++failures_;
     const bool denied = fault.status == 403 || fault.status == 404;
@@ -267,9 +276,14 @@ class Reflector final : public Task, private wire::Sink {
 
   void object(Change change) override { batch_.push_back(std::move(change)); }
   void resource_version(std::string_view version) override {
-    if (!version.empty()) (listed_ ? version_ : list_version_) = version;
+    if (version.empty()) return;
+    // In JSON a list's version comes last, too late for a lookout.
+    const bool first_word = !listed_ && list_version_.empty() && batch_.empty();
+    (listed_ ? version_ : list_version_) = version;
+    if (first_word && version_number(version) < wanted_) lookout_.post(watch_from(list_version_, false));
   }
   void continue_token(std::string_view token) override { page_ = token; }
+  void remaining_items(std::size_t count) override { remaining_ = count; }
   void status(int code, std::string_view message) override { error_event_ = {code, excerpt(message)}; }
   void unreadable(std::string_view problem) override {
     if (uptime() < quiet_until_) return;
@@ -289,12 +303,15 @@ class Reflector final : public Task, private wire::Sink {
   bool visible_ = false;
   bool list_began_ = false;
   bool from_etcd_ = false;
-  /// The first page is being read, and is held back.
+  /// The list is being read up to date, and is held back in case the kind is too large for that.
   bool probing_ = false;
   /// As in `Freshness`. Zero if the list did not come from a cache.
   std::uint64_t wanted_ = 0;
   std::string list_version_;
   std::string page_;
+  std::optional<std::size_t> remaining_;
+  /// What the lookout has seen of `catch_up_quiet`.
+  Duration quiet_so_far_{};
 
   std::unique_ptr<wire::StreamDecoder> decoder_;
   std::vector<Change> batch_;
@@ -306,6 +323,7 @@ class Reflector final : public Task, private wire::Sink {
   Duration quiet_until_{};
 
   Credit credit_{connection_.client()};
+  Lookout lookout_{connection_.client()};
   Slot transfer_{connection_.client()};
   Slot retry_{connection_.client()};
   /// A report that is due unless something happens first.

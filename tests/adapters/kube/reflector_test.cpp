@@ -2,6 +2,7 @@
 
 #include "adapters/kube/api/credit.hpp"
 #include "tests/adapters/kube/stand_in.hpp"
+#include "tests/support/protobuf.hpp"
 
 namespace trimtab::test {
 namespace {
@@ -9,9 +10,10 @@ namespace {
 std::string node(const std::string& name, int version) {
   return fmt::format(R"({{"metadata": {{"name": "{0}", "uid": "{0}", "resourceVersion": "{1}"}}}})", name, version);
 }
-std::string list(const std::string& items, int version, const std::string& next = "") {
-  return fmt::format(R"({{"metadata": {{"resourceVersion": "{}", "continue": "{}"}}, "items": [{}]}})", version, next,
-                     items);
+std::string list(const std::string& items, int version, const std::string& next = "", int remaining = 0) {
+  return fmt::format(
+      R"({{"metadata": {{"resourceVersion": "{}", "continue": "{}", "remainingItemCount": {}}}, "items": [{}]}})",
+      version, next, remaining, items);
 }
 std::string event(const std::string& type, const std::string& object) {
   return fmt::format("{{\"type\": \"{}\", \"object\": {}}}\n", type, object);
@@ -61,6 +63,44 @@ TEST_F(Reflector, AKindOfOnePageNeverComesFromTheCache) {
   ASSERT_TRUE(eventually([&] { return asked().size() == 2 && nodes.shows({"a"}); }));
   EXPECT_THAT(asked(), testing::ElementsAre("list  ", "watch 5 "));
 }
+
+TEST_F(Reflector, OneObjectTellsWhetherAKindIsSmallEnoughToBeReadUpToDate) {
+  const Mirror nodes = mirror({{list(node("a", 1), 5, "rest", 499)},
+                               {list(node("b", 2), 5)},
+                               {event("ERROR", R"({"code": 410})")},
+                               {list(node("a", 1), 9, "unused", 500)},
+                               {list(node("c", 8), 9)},
+                               {.open = true}});
+  ASSERT_TRUE(eventually([&] { return asked().size() == 6 && nodes.shows({"c"}); }));
+  EXPECT_THAT(asked(),
+              testing::ElementsAre("list  ", "list rest ", "watch 5 ", "list  ", "list 5 NotOlderThan", "watch 9 "));
+  EXPECT_EQ(nodes.view().changes, 3);
+  EXPECT_EQ(requests.all()[0].get_param_value("limit"), "1");
+}
+
+/// The cache is older than etcd and slow to send, and the watch that follows never opens.
+class SlowCache : public Reflector {
+ protected:
+  bool becomes_current(Answer meanwhile) {
+    const std::string cached = wrapped(bytes(1, bytes(2, "5")) + bytes(2, bytes(1, bytes(1, "a"))));
+    script("/api/v1/nodes",
+           {{list(node("a", 1), 9, "more")}, {.body = cached, .lasts = 1500ms}, std::move(meanwhile), {"down", 503}});
+    start();
+    Inbox<Sight> sights;
+    const auto stream = kube::connect(options).value()->watch(Kind::nodes, [sink = sights.sink()](StreamEvent news) {
+      if (const auto* health = std::get_if<StreamHealth>(&news)) sink(health->sight);
+    });
+    EXPECT_TRUE(eventually([&] { return sights.last() == Sight::broken; }));
+    EXPECT_EQ(asked().at(2), "watch 5 ");
+    return sights.all().at(0) == Sight::current;
+  }
+};
+
+TEST_F(SlowCache, IsCurrentAtOnceIfNothingFollowedItDuringTheDownload) { EXPECT_TRUE(becomes_current({.open = true})); }
+
+TEST_F(SlowCache, IsNotIfSomethingDid) { EXPECT_FALSE(becomes_current({event("DELETED", node("a", 7)), 200, true})); }
+
+TEST_F(SlowCache, IsNotIfNobodyCouldLook) { EXPECT_FALSE(becomes_current({""})); }
 
 TEST_F(Reflector, AListFromACacheThatLagsIsNotCurrentUntilTheWatchHasCaughtUp) {
   script("/api/v1/nodes", {{list(node("a", 1), 9, "more")},

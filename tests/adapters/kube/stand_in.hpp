@@ -20,6 +20,8 @@ class StandIn : public testing::Test {
     int status = 200;
     /// Keep the response open after the body, as a watch does.
     bool open = false;
+    /// Or for this long, as a large download does.
+    Duration lasts{};
   };
 
   /// Answers requests for `path` in order, and repeats the last answer.
@@ -30,10 +32,14 @@ class StandIn : public testing::Test {
       const Answer& answer = answers[std::min((*turn)++, answers.size() - 1)];
       response.status = answer.status;
       if (answer.status == 429) response.set_header("Retry-After", "1");
-      if (!answer.open) return response.set_content(answer.body, "application/json");
-      response.set_chunked_content_provider("application/json", [this, &answer](std::size_t, httplib::DataSink& sink) {
+      const char* type = answer.body.starts_with("k8s") ? "application/vnd.kubernetes.protobuf" : "application/json";
+      if (!answer.open && answer.lasts == 0s) return response.set_content(answer.body, type);
+      response.set_chunked_content_provider(type, [this, &answer](std::size_t, httplib::DataSink& sink) {
         if (!answer.body.empty()) sink.write(answer.body.data(), answer.body.size());
-        return !eventually([&] { return server.stopping(); });
+        if (answer.open) return !eventually([&] { return server.stopping(); });
+        std::this_thread::sleep_for(answer.lasts);
+        sink.done();
+        return true;
       });
     });
   }
