@@ -2,14 +2,15 @@
 
 #include <caf/actor_system_config.hpp>
 
+#include "actors/crew.hpp"
 #include "actors/supervisor.hpp"
 
 namespace trimtab::actors {
 
-/// Work stealing, CAF's default, polls. Sharing sleeps until there is a message.
+/// Work stealing, CAF's default, polls.
 struct SharingConfig : caf::actor_system_config {
   explicit SharingConfig(Workers workers) {
-    set("scheduler.policy", caf::atom("sharing"));
+    hire_crew(*this);
     set("scheduler.max-threads", workers.threads);
     set("scheduler.max-throughput", workers.max_throughput);
   }

@@ -8,6 +8,7 @@
 #include <caf/typed_event_based_actor.hpp>
 
 #include "actors/context.hpp"
+#include "actors/crew.hpp"
 #include "actors/protocol.hpp"
 
 // The one CAF actor class. Each of our actors is an ordinary class inside it, with a method `on` for each message.
@@ -81,13 +82,18 @@ class Shell<Logic, caf::typed_actor<Signatures...>> final : public caf::typed_ac
     Base::enqueue(std::move(element), unit);
   }
 
+  caf::resumable::resume_result resume(caf::execution_unit* unit, std::size_t most_messages) override {
+    begin_turn(kind_ == ActorKind::watch || kind_ == ActorKind::fleet || kind_ == ActorKind::node);
+    const auto began = this->clock().now();
+    const auto result = Base::resume(unit, most_messages);
+    const std::chrono::nanoseconds took = this->clock().now() - began;
+    meter_.busy_nanoseconds.fetch_add(static_cast<std::uint64_t>(took.count()), std::memory_order_relaxed);
+    return result;
+  }
+
   using Base::consume;
   caf::invoke_message_result consume(caf::mailbox_element& element) override {
-    const absl::Cleanup count = [this, began = this->clock().now()] {
-      const std::chrono::nanoseconds took = this->clock().now() - began;
-      meter_.busy_nanoseconds.fetch_add(static_cast<std::uint64_t>(took.count()), std::memory_order_relaxed);
-      meter_.handled.fetch_add(1, std::memory_order_relaxed);
-    };
+    const absl::Cleanup count = [this] { meter_.handled.fetch_add(1, std::memory_order_relaxed); };
     return Base::consume(element);
   }
 
