@@ -77,20 +77,21 @@ Forecast Placement::forecast_among(std::span<const NodeId> nodes, const Pod& pod
   using namespace placing;
   Question question(*tables_, pod, assumptions);
   NodeOrder& order = question.nodes.order();
-  Sieve sieve(nodes, nullptr);
+  Sieve sieve(question.nodes, nodes, nullptr);
   const SchedulerProfile* profile = profile_for(*pod.spec);
   if (const auto judged = run_filters(question, sieve); !judged)
     return {.scored = profile != nullptr, .doubt = judged.error()};
 
-  Forecast forecast{.fitting = sieve.left().size(), .scored = profile != nullptr};
+  const std::vector<NodeId> left = sieve.left();
+  Forecast forecast{.fitting = left.size(), .scored = profile != nullptr};
   if (forecast.fitting == 0) return forecast;
   // The scheduler tries a nominated node first, and alone.
   const NodeEntry* nominated = pod.node.empty() ? question.cluster.find_node(pod.nominated_node) : nullptr;
-  if (nominated && has(sieve.left(), nominated->id)) {
+  if (nominated && has(left, nominated->id)) {
     forecast.landings = {{nominated->id, 1, true}};
     return forecast;
   }
-  ScoreSheet sheet{.nodes = sieve.left(), .sample = forecast.fitting};
+  ScoreSheet sheet{.nodes = left, .sample = forecast.fitting};
   if (profile) {
     sheet.sample = std::min(sheet.sample, sample_size(order.by_name().size(), profile->percentage_of_nodes_to_score));
     for (const auto score :
@@ -111,15 +112,18 @@ std::vector<NodeId> Placement::fitting(const Pod& pod, const Assumptions& assump
 std::vector<NodeId> Placement::fitting_among(std::span<const NodeId> nodes, const Pod& pod,
                                              const Assumptions& assumptions) {
   placing::Question question(*tables_, pod, assumptions);
-  placing::Sieve sieve(nodes, nullptr);
-  sieve.keep([&](NodeId node) { return node < question.nodes.size() && !question.nodes.name(node).empty(); }, Symbol());
-  return run_filters(question, sieve) ? sieve.left() : std::vector<NodeId>();
+  std::vector<NodeId> found(nodes.begin(), nodes.end());
+  std::erase_if(found, [&](NodeId node) { return node >= question.nodes.size() || question.nodes.name(node).empty(); });
+  placing::Sieve sieve(question.nodes, found, nullptr);
+  if (!run_filters(question, sieve)) return {};
+  std::erase_if(found, [&](NodeId node) { return !sieve.contains(node); });
+  return found;
 }
 
 std::vector<Symbol> Placement::rejections(const Pod& pod, const Assumptions& assumptions) {
   placing::Question question(*tables_, pod, assumptions);
   std::vector<Symbol> reasons(question.cluster.nodes().size());
-  placing::Sieve sieve(question.nodes.order().by_name(), &reasons);
+  placing::Sieve sieve(question.nodes, question.nodes.order().by_name(), &reasons);
   if (const auto judged = run_filters(question, sieve); !judged) sieve.drop_all(judged.error());
   return reasons;
 }

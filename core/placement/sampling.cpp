@@ -1,6 +1,7 @@
 #include "core/placement/sampling.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 
@@ -30,7 +31,10 @@ class Levels {
   }
 
   std::size_t of(std::int64_t total) const {
-    return static_cast<std::size_t>(std::ranges::lower_bound(totals_, total, std::greater()) - totals_.begin());
+    std::uint32_t& level = hints_[static_cast<std::size_t>(total) % hints_.size()];
+    if (level >= totals_.size() || totals_[level] != total)
+      level = static_cast<std::uint32_t>(std::ranges::lower_bound(totals_, total, std::greater()) - totals_.begin());
+    return level;
   }
 
   std::vector<Runs::Contender> contenders;
@@ -38,6 +42,8 @@ class Levels {
 
  private:
   std::vector<std::int64_t> totals_;
+  /// The last answers of `of`, which spare nearly all searches.
+  mutable std::array<std::uint32_t, 256> hints_{};
 };
 
 /// A sample drawn at random all but certainly holds one of this many nodes.

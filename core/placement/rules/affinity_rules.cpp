@@ -90,7 +90,7 @@ void avoid_nominees(Question& question, Sieve& sieve, bool by_their_terms, const
 void filter_pod_affinity(Question& question, Sieve& sieve) {
   static const Symbol shunning("node(s) didn't match pod anti-affinity rules");
   static const Symbol shunned("node(s) didn't satisfy existing pods anti-affinity rules");
-  if (sieve.left().empty()) return;
+  if (sieve.empty()) return;
   require_company(question, sieve);
 
   DomainSums ours(question.nodes);

@@ -23,19 +23,22 @@ void filter_nodes(Question& question, Sieve& sieve) {
   static const Symbol cordoned("node(s) were unschedulable");
   static const Symbol unselected("node(s) didn't match Pod's node affinity/selector");
   if (question.nodes.taints().value_count() > 0) {
-    // By domain: 1 if it is open, -1 if not, and 0 until it is asked about.
-    std::vector<std::int8_t> states(question.nodes.taints().domain_limit());
-    const auto admits = [&question, known = states.data(),
-                         domains = question.nodes.taints().domains().data()](NodeId node) {
-      std::int8_t& state = known[domains[node]];
-      if (state == 0) [[unlikely]]
-        state = !question.taints(node).cordoned && question.taints(node).barred.empty() ? 1 : -1;
-      return state > 0;
+    const auto admits = [&](NodeId node) {
+      const TaintVerdict& verdict = question.taints(node);
+      return !verdict.cordoned && verdict.barred.empty();
     };
-    sieve.keep(admits,
-               [&](NodeId node) { return question.taints(node).cordoned ? cordoned : question.taints(node).barred; });
+    sieve.keep_domains(question.nodes.taints(), admits, [&](NodeId node) {
+      return question.taints(node).cordoned ? cordoned : question.taints(node).barred;
+    });
   }
-  if (!question.selects_all()) sieve.keep([&](NodeId node) { return question.selects(node); }, unselected);
+  for (const auto& [key, wanted] : question.spec.node_selector) {
+    const LabelColumn& column = question.nodes.label(key);
+    const auto has_it = [&column, &label = wanted](NodeId node) {
+      return column.value(node) && *column.value(node) == label;
+    };
+    sieve.keep_domains(column, has_it, unselected);
+  }
+  if (question.spec.required_nodes) sieve.keep([&](NodeId node) { return question.selects(node); }, unselected);
 }
 
 void filter_ports(Question& question, Sieve& sieve) {

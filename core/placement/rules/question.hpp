@@ -1,8 +1,5 @@
 #pragma once
 
-#include <bit>
-#include <ranges>
-
 #include <absl/container/inlined_vector.h>
 
 #include "core/placement/placement.hpp"
@@ -81,53 +78,6 @@ class Question {
   absl::InlinedVector<std::pair<const LabelColumn*, const Symbol*>, 2> selector_;
   std::optional<NodeMatcher> required_;
   std::vector<TaintVerdict> verdicts_;
-};
-
-/// The nodes that have passed the filters so far and, if wanted, why the others have not.
-class Sieve {
- public:
-  /// `reasons` is by `NodeId`, or null.
-  Sieve(std::span<const NodeId> nodes, std::vector<Symbol>* reasons)
-      : left_(nodes.begin(), nodes.end()), reasons_(reasons) {}
-
-  /// `why` is a reason, or gives the reason for a node.
-  template <class Passes, class Why>
-  void keep(Passes passes, const Why& why) {
-    for (const NodeId node : reasons_ ? std::span(left_) : std::span<NodeId>()) {
-      if (passes(node)) continue;
-      if constexpr (std::is_same_v<Why, Symbol>) {
-        (*reasons_)[node] = why;
-      } else {
-        (*reasons_)[node] = why(node);
-      }
-    }
-    // Verdicts are gathered as bits. A branch on each could not be foreseen, and a store that waits for one would hold
-    // up the loads for the next.
-    NodeId* kept = left_.data();
-    for (std::span<const NodeId> rest = left_; !rest.empty();) {
-      const std::span<const NodeId> chunk = rest.first(std::min<std::size_t>(rest.size(), 64));
-      rest = rest.subspan(chunk.size());
-      std::uint64_t passed = 0;
-      for (const NodeId node : std::views::reverse(chunk)) passed = 2 * passed + (passes(node) ? 1 : 0);
-      if (passed == UINT64_MAX && kept == chunk.data()) {
-        kept += chunk.size();
-        continue;
-      }
-      for (; passed != 0; passed &= passed - 1) *kept++ = chunk[static_cast<std::size_t>(std::countr_zero(passed))];
-    }
-    left_.resize(static_cast<std::size_t>(kept - left_.data()));
-  }
-
-  void drop_all(const std::string& why) {
-    keep([](NodeId) { return false; }, Symbol(why));
-  }
-
-  /// In their first order.
-  const std::vector<NodeId>& left() const { return left_; }
-
- private:
-  std::vector<NodeId> left_;
-  std::vector<Symbol>* reasons_;
 };
 
 }  // namespace trimtab::placing

@@ -104,39 +104,37 @@ std::int64_t fit_score(const SchedulerProfile& profile, const Demands& demands, 
 struct Need {
   const Symbol* name;
   std::int64_t amount;
-  const std::int64_t* free;
-
-  bool is_met(NodeId node) const { return amount <= free[node]; }
+  const std::vector<std::int64_t>* free;
 };
 
 }  // namespace
 
 void filter_resources(Question& question, Sieve& sieve) {
   const Resources& requests = question.spec.footprint.requests;
-  absl::InlinedVector<Need, 6> needs{{&keys::pods, requests.pods, question.nodes.ledger(keys::pods).free.data()}};
+  absl::InlinedVector<Need, 6> needs{{&keys::pods, requests.pods, &question.nodes.ledger(keys::pods).free}};
   const auto ask = [&](const Symbol& name, std::int64_t amount) {
-    if (amount > 0) needs.push_back({&name, amount, question.nodes.ledger(name).free.data()});
+    if (amount > 0) needs.push_back({&name, amount, &question.nodes.ledger(name).free});
   };
   ask(keys::cpu, requests.cpu);
   ask(keys::memory, requests.memory);
   ask(keys::ephemeral_storage, requests.ephemeral_storage);
   for (const auto& [name, amount] : requests.extended) ask(name, amount);
 
-  std::vector<std::vector<std::int64_t>> with_nominees;
-  for (Need& need : question.nominees.empty() ? std::span<Need>() : std::span(needs)) {
-    auto& free = with_nominees.emplace_back(need.free, need.free + question.nodes.size());
-    for (const auto& [node, nominee] : question.nominees) {
-      if (free[node] >= 0) free[node] -= nominee->footprint().requests.get(*need.name);
-    }
-    need.free = free.data();
-  }
+  absl::flat_hash_map<NodeId, Resources> promised;
+  for (const auto& [node, nominee] : question.nominees) promised[node] += nominee->footprint().requests;
+  const auto is_met = [&](const Need& need, NodeId node) {
+    const std::int64_t free = (*need.free)[node];
+    const Resources* theirs = find_in(promised, node);
+    const std::int64_t taken = theirs ? theirs->get(*need.name) : 0;
+    return free >= 0 && taken >= 0 && need.amount <= free - taken;
+  };
 
   std::string text;
   Symbol last;
   const auto shortages = [&](NodeId node) {
     text.clear();
     for (const Need& need : needs) {
-      if (need.is_met(node)) continue;
+      if (is_met(need, node)) continue;
       if (!text.empty()) text += reason_separator;
       if (*need.name == keys::pods) {
         text += "Too many pods";
@@ -147,15 +145,12 @@ void filter_resources(Question& question, Sieve& sieve) {
     if (last != text) last = Symbol(text);
     return last;
   };
-  // Three at a time, which for most pods is one pass.
-  for (std::size_t first = 0; first < needs.size(); first += 3) {
-    const auto need = [&](std::size_t offset) { return needs[std::min(first + offset, needs.size() - 1)]; };
-    sieve.keep(
-        [one = need(0), two = need(1), three = need(2)](NodeId node) {
-          return (int{one.is_met(node)} & int{two.is_met(node)} & int{three.is_met(node)}) != 0;
-        },
-        shortages);
-  }
+  for (const Need& need : needs) sieve.keep_roomy(*need.free, need.amount, shortages);
+  if (promised.empty()) return;
+  const auto fits = [&](NodeId node) {
+    return !promised.contains(node) || std::ranges::all_of(needs, [&](const Need& need) { return is_met(need, node); });
+  };
+  sieve.keep(fits, shortages);
 }
 
 void score_resources(Question& question, const SchedulerProfile& profile, ScoreSheet& sheet) {

@@ -2,6 +2,7 @@
 
 #include "core/base/result.hpp"
 #include "core/placement/rules/question.hpp"
+#include "core/placement/rules/sieve.hpp"
 #include "core/placement/scores.hpp"
 
 // The scheduler's plugins. Each filter takes nodes out of the sieve; each score adds to the sheet of those left.

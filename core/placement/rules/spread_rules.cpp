@@ -133,14 +133,9 @@ void filter_one_spreading(Question& question, Sieve& sieve, const Spreadings& al
     const std::int32_t floor = count == lowest ? std::min(count + nominees, second_lowest) : lowest;
     return domain != 0 && count + nominees + itself - floor <= constraint.max_skew;
   };
-  std::vector<std::uint8_t> open(counts.size());
-  for (Domain domain = 0; domain < open.size(); ++domain) open[domain] = admits(domain, 0) ? 1 : 0;
   const auto why = [&](NodeId node) { return column.domain(node) == 0 ? unlabelled : skewed; };
-  if (nominated.empty()) {
-    return sieve.keep([is_open = open.data(),
-                       domain_of = column.domains().data()](NodeId node) { return is_open[domain_of[node]] != 0; },
-                      why);
-  }
+  if (nominated.empty())
+    return sieve.keep_domains(column, [&](NodeId node) { return admits(column.domain(node), 0); }, why);
   sieve.keep(
       [&](NodeId node) {
         const std::int32_t* nominees = find_in(nominated, node);
@@ -186,7 +181,7 @@ std::int32_t raw_spread_score(std::span<const Crowding> crowdings, bool needs_al
 void filter_spread(Question& question, Sieve& sieve) {
   const Spreadings spreadings = own_spreadings(question, true);
   for (const Spreading& spreading : spreadings) {
-    if (!sieve.left().empty()) filter_one_spreading(question, sieve, spreadings, spreading);
+    if (!sieve.empty()) filter_one_spreading(question, sieve, spreadings, spreading);
   }
 }
 

@@ -43,6 +43,7 @@ void NodeTable::add_common_arrays() {
 
 void NodeTable::prepare() {
   grow();
+  if (labels_.size() > most_label_columns || ledgers_.size() > most_ledgers) sets_.clear();
   if (labels_.size() > most_label_columns) labels_.clear();
   if (ledgers_.size() > most_ledgers) ledgers_.clear();
 }
@@ -64,6 +65,7 @@ void NodeTable::grow() {
 
 void NodeTable::node_changed(const NodeEntry& entry, const Node* before) {
   grow();
+  sets_.clear();
   const Node* after = entry.node.get();
   names_[entry.id] = after ? after->name : Symbol();
   order_.update(entry.id, before, after);
@@ -79,6 +81,7 @@ void NodeTable::node_changed(const NodeEntry& entry, const Node* before) {
 void NodeTable::requests_changed(const NodeEntry& entry) {
   grow();
   for (auto& [resource, ledger] : ledgers_) fill_requests(ledger, resource, entry);
+  if (entry.node) sets_.room_changed(entry.id);
   score_memo_.forget(entry.id, size());
   scored_cpu_[entry.id] = entry.held.scored_cpu;
   scored_memory_[entry.id] = entry.held.scored_memory;

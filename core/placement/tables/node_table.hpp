@@ -2,8 +2,7 @@
 
 #include <absl/container/node_hash_map.h>
 
-#include "core/placement/tables/label_column.hpp"
-#include "core/placement/tables/node_order.hpp"
+#include "core/placement/tables/node_sets.hpp"
 #include "core/placement/tables/score_memo.hpp"
 
 namespace trimtab::placing {
@@ -45,6 +44,7 @@ class NodeTable {
   const Ledger& ledger(const Symbol& resource);
   /// `Footprint::scored_cpu` and `scored_memory`; for other resources, the requests.
   const std::vector<std::int64_t>& scored(const Symbol& resource);
+  NodeSets& sets() { return sets_; }
   ScoreMemo& score_memo() { return score_memo_; }
   /// Null if no node has the image.
   const ImageHolders* holders(const Symbol& image) const { return find_in(images_, image); }
@@ -66,6 +66,7 @@ class NodeTable {
   std::vector<std::int64_t> scored_memory_;
   absl::flat_hash_map<Symbol, ImageHolders> images_;
   std::vector<std::int32_t> attach_limits_;
+  NodeSets sets_{order_};
   ScoreMemo score_memo_;
 };
 

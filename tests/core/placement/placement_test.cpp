@@ -138,20 +138,40 @@ TEST_F(Placing, GivesNodesThatJoinedTogetherTheChanceOfBeingInTheSample) {
   EXPECT_NEAR(top, 0.75 * 0.47 + 0.25, 0.04);
 }
 
+TEST_F(Placing, FindsRoomForMoreSizesThanItKeepsSetsFor) {
+  constexpr std::size_t nodes = 130;
+  for (std::size_t node = 0; node < nodes; ++node) add_node("node" + std::to_string(node));
+  std::mt19937 random(1);
+  std::vector<std::int64_t> taken(nodes);
+  for (int step = 0; step < 1000; ++step) {
+    const std::size_t node = random() % nodes;
+    const std::string name = "node" + std::to_string(node);
+    taken[node] = 100 * static_cast<std::int64_t>(random() % 100);
+    cluster.put(make_pod("filler", name, name, make_spec(taken[node])));
+    const std::int64_t size = 100 * static_cast<std::int64_t>(1 + random() % 100);
+    const auto roomy = std::ranges::count_if(taken, [&](std::int64_t amount) { return amount + size <= 10'000; });
+    ASSERT_EQ(placement.forecast(*make_pod("web", "new", "", make_spec(size))).fitting, roomy) << step;
+  }
+}
+
 TEST_F(Placing, AnswersAfterAnyHistoryAsIfItHadJustStarted) {
   std::mt19937 random(1);
   const auto some = [&](const char* prefix, unsigned count) { return prefix + std::to_string(random() % count); };
   const auto random_pod = [&](const std::string& node) {
-    const auto spec = make_spec(static_cast<std::int64_t>(500 * (1 + random() % 4)), [&](PodSpec& made) {
-      const PodTerm term{.selector = select_app(some("app", 4)),
-                         .topology_key = random() % 2 ? keys::zone : Symbol("rack"),
-                         .weight = 10};
-      if (random() % 9 == 0) made.anti_affinity = {term};
-      if (random() % 4 == 0) made.preferred_affinity = {term};
-      if (random() % 4 == 0) made.spread = {{.selector = term.selector, .topology_key = term.topology_key}};
-      if (random() % 4 == 0) made.host_ports = {{.port = 80}};
-      made.images = {Symbol(some("image:", 2))};
-    });
+    const auto spec = make_spec(static_cast<std::int64_t>(random() % 2 ? 500 * (1 + random() % 4) : random() % 2000),
+                                [&](PodSpec& made) {
+                                  const PodTerm term{.selector = select_app(some("app", 4)),
+                                                     .topology_key = random() % 2 ? keys::zone : Symbol("rack"),
+                                                     .weight = 10};
+                                  if (random() % 9 == 0) made.anti_affinity = {term};
+                                  if (random() % 4 == 0) made.preferred_affinity = {term};
+                                  if (random() % 4 == 0)
+                                    made.spread = {{.selector = term.selector, .topology_key = term.topology_key}};
+                                  if (random() % 4 == 0) made.host_ports = {{.port = 80}};
+                                  if (random() % 4 == 0) made.node_selector = {{keys::zone.str(), some("zone", 3)}};
+                                  if (random() % 4 == 0) made.tolerations = {{.key = Symbol(some("taint", 3))}};
+                                  made.images = {Symbol(some("image:", 2))};
+                                });
     return make_pod(some("app", 4), some("pod", 40), node, spec,
                     [&](Pod& pod) { pod.nominated_node = Symbol(node.empty() ? some("node", 12) : ""); });
   };
@@ -167,7 +187,14 @@ TEST_F(Placing, AnswersAfterAnyHistoryAsIfItHadJustStarted) {
 
     const PodPtr asker = edited(random_pod(""), [](Pod& pod) { pod.uid = {}, pod.nominated_node = {}; });
     Placement fresh(cluster, {SchedulerProfile{}});
-    ASSERT_EQ(placement.rejections(*asker), fresh.rejections(*asker)) << step;
+    const std::vector<Symbol> rejections = placement.rejections(*asker);
+    ASSERT_EQ(rejections, fresh.rejections(*asker)) << step;
+    // Rejections are worked out node by node, and the rest from kept sets of nodes.
+    std::vector<NodeId> unrejected;
+    for (const NodeEntry& entry : cluster.nodes()) {
+      if (entry.node && rejections[entry.id].empty()) unrejected.push_back(entry.id);
+    }
+    ASSERT_EQ(placement.fitting(*asker), unrejected) << step;
     ASSERT_TRUE(std::ranges::equal(placement.forecast(*asker).landings, fresh.forecast(*asker).landings, {},
                                    &Landing::node, &Landing::node))
         << step;
