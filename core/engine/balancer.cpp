@@ -177,7 +177,7 @@ class Balancer::State {
       const auto turn = agenda.take([&](MoveKind kind) { return turn_of(kind) <= now; });
       if (!turn) return;
       Planner planner(
-          {cluster, gates, landings, history, agenda.futility(), writes && rights.patch_pods ? &outbox : nullptr},
+          {cluster, gates, landings, history, agenda.streaks(), writes && rights.patch_pods ? &outbox : nullptr},
           *turn->strategy, now);
       turn->strategy->examine(turn->id.subject, planner);
       cost += cost_of_a_landing * planner.landings_sought();

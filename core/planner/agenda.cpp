@@ -88,7 +88,7 @@ void Agenda::release(bool at_once) {
     const auto count = static_cast<Duration::rep>(waiting ? waiting->size() : 0);
     next_room_wake_ =
         now_ + std::min<Duration>(pause_for_each_waiting_case * count, std::max<Duration>(quiet_limit_, 1s));
-    futility_.clear();
+    streaks_.clear();
     wake_subscribers(topics::room);
   }
   if (!at_once && settled_at() > now_) return;

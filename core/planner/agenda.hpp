@@ -9,7 +9,7 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/functional/function_ref.h>
 
-#include "core/planner/futility.hpp"
+#include "core/planner/failures.hpp"
 #include "core/planner/obstacle.hpp"
 #include "core/policy/tuning.hpp"
 
@@ -69,8 +69,8 @@ class Agenda {
   /// One hold of each case that has now been stuck long enough to tell its pod's owner.
   std::vector<Hold> take_lasting_holds();
 
-  /// Starts afresh whenever the cases that wait for room are woken.
-  Futility& futility() { return futility_; }
+  /// They start afresh whenever the cases that wait for room are woken.
+  Streaks& streaks() { return streaks_; }
 
   bool has_ready(absl::FunctionRef<bool(MoveKind)> allowed) const;
   /// When `release` or `take_lasting_holds` next has something to do.
@@ -121,7 +121,7 @@ class Agenda {
   std::set<std::pair<Time, CaseId>> announcements_;
   bool room_changed_ = false;
   Time next_room_wake_;
-  Futility futility_;
+  Streaks streaks_;
   std::size_t passing_ = 0;
   HoldCounts hold_counts_;
 };

@@ -14,8 +14,6 @@ namespace {
 constexpr std::size_t most_named_landings = 16;
 // Beyond this, the writes cost the API server more than one move is worth.
 constexpr std::size_t most_steered_nodes = 500;
-/// Each round of steering taints the nodes that would wrongly win. If that keeps uncovering others, one round adds all
-/// that the proposer rejects, and the last all that would not help.
 constexpr int rejecting_round = 3;
 constexpr int last_round = 5;
 // Explaining every node's rejection costs several forecasts, so on a large cluster it is left to `explain`.
@@ -31,6 +29,21 @@ bool waives_fit(const Profile& profile) {
 std::unexpected<Obstacle> wait_for_moves(std::string why) {
   return std::unexpected(
       Obstacle{HoldReason::moves_under_way, std::move(why), {topics::moves, topics::nodes}, never, true});
+}
+
+/// Each round of steering taints the nodes that would wrongly win. If that keeps uncovering others, one round adds all
+/// that the proposer rejects, and the last all that would not help, which are `bad`, by rising id.
+std::vector<NodeId> to_taint_in(int round, const Proposal& proposal, const Forecast& forecast,
+                                const std::vector<NodeId>& bad, const Cluster& cluster) {
+  if (round == last_round) return bad;
+  std::vector<NodeId> nodes;
+  for (const Landing& landing : forecast.landings) {
+    if (std::ranges::binary_search(bad, landing.node)) nodes.push_back(landing.node);
+  }
+  if (round != rejecting_round || !proposal.judge) return nodes;
+  std::ranges::copy_if(bad, std::back_inserter(nodes),
+                       [&](NodeId id) { return proposal.judge(cluster.node(id)) != Verdict::better; });
+  return nodes;
 }
 
 bool finds_nothing(const Forecast& forecast) { return forecast.landings.empty() && !forecast.doubt; }
@@ -149,8 +162,12 @@ bool LandingFinder::misses_aim(const Proposal& proposal, const Forecast& forecas
 }
 
 bool LandingFinder::accept(const Forecast& forecast, Verdicts& verdicts, MoveRecord& record) const {
+  const double confidence = tuning_.balancer.confidence - 1e-9;
   double total = 0;
+  for (const Landing& landing : forecast.landings) total += landing.probability;
+  const double bearable_harm = (1 - confidence) / 10 * total;
   double helps = 0;
+  double fails = 0;
   double harms = 0;
   double tops = 0;
   double tops_helping = 0;
@@ -160,17 +177,19 @@ bool LandingFinder::accept(const Forecast& forecast, Verdicts& verdicts, MoveRec
   for (const Landing& landing : forecast.landings) {
     const Verdict verdict = verdicts.of(landing.node);
     likely.insert(landing.node);
-    total += landing.probability;
     tops += landing.top ? 1 : 0;
     if (verdict == Verdict::worse) harms += landing.probability;
-    if (verdict < Verdict::acceptable) continue;
+    if (verdict < Verdict::acceptable) {
+      fails += landing.probability;
+      if (harms > bearable_harm && fails > (1 - confidence) * total) return false;
+      continue;
+    }
     helpful.insert(landing.node);
     helps += landing.probability;
     tops_helping += landing.top ? 1 : 0;
     if (verdict == Verdict::better && !best) best = &landing;
   }
-  const double confidence = tuning_.balancer.confidence - 1e-9;
-  const bool only_sampling_fails = tops_helping >= confidence * tops && harms <= (1 - confidence) / 10 * total;
+  const bool only_sampling_fails = tops_helping >= confidence * tops && harms <= bearable_harm;
   if (!best || (helps < confidence * total && !only_sampling_fails)) return false;
 
   Move& move = record.move;
@@ -201,6 +220,23 @@ void LandingFinder::trust(std::vector<NodeId> good, bool packing, MoveRecord& re
   record.likely = record.helpful = std::move(good);
 }
 
+LandingFinder::Found LandingFinder::do_without_steering(const Proposal& proposal, std::vector<NodeId> good,
+                                                        const Obstacle& unsteered, MoveRecord& record, Time now) const {
+  if (!proposal.assume_packing) {
+    const char* cause = tuning_.evictor.steering ? "RBAC does not allow patching nodes" : "evictor.steering is off";
+    return std::unexpected(
+        Obstacle{HoldReason::needs_steering, fmt::format("{}, and {}", unsteered.detail, cause), {topics::room}});
+  }
+  if (const auto until = tracker_.history().backoff_until(packing_assumption, now)) {
+    return std::unexpected(Obstacle{.reason = HoldReason::backoff,
+                                    .detail = "the scheduler did not pack the last pod, and nodes may not be tainted",
+                                    .until = *until});
+  }
+  record.assumes_packing = true;
+  trust(std::move(good), true, record);
+  return {};
+}
+
 LandingFinder::Found LandingFinder::steer(const Proposal& proposal, Forecast forecast, Verdicts& verdicts,
                                           MoveRecord& record, Time now) {
   std::vector<NodeId> good;
@@ -210,41 +246,18 @@ LandingFinder::Found LandingFinder::steer(const Proposal& proposal, Forecast for
     (verdicts.of(id) == Verdict::better ? good : bad).push_back(id);
   const Obstacle unsteered = no_better(forecast, verdicts, record);
   if (good.empty()) return std::unexpected(unsteered);
-  if (!steering_.permitted() || !tuning_.evictor.steering) {
-    if (proposal.assume_packing) {
-      if (const auto until = tracker_.history().backoff_until(packing_assumption, now)) {
-        return std::unexpected(
-            Obstacle{.reason = HoldReason::backoff,
-                     .detail = "the scheduler did not pack the last pod, and nodes may not be tainted",
-                     .until = *until});
-      }
-      record.assumes_packing = true;
-      trust(std::move(good), true, record);
-      return {};
-    }
-    const char* cause = tuning_.evictor.steering ? "RBAC does not allow patching nodes" : "evictor.steering is off";
-    return std::unexpected(
-        Obstacle{HoldReason::needs_steering, fmt::format("{}, and {}", unsteered.detail, cause), {topics::room}});
-  }
+  if (!steering_.permitted() || !tuning_.evictor.steering)
+    return do_without_steering(proposal, std::move(good), unsteered, record, now);
 
   std::vector<bool> tainted = record.rehearsal ? std::vector<bool>() : steering_.tainted();
   tainted.resize(cluster_.nodes().size());
   const bool good_node_tainted = std::ranges::any_of(good, [&](NodeId id) { return tainted[id]; });
   bool accepted = false;
-  const auto rejected = [&](NodeId id) {
-    return proposal.judge && proposal.judge(cluster_.node(id)) != Verdict::better;
-  };
   for (int round = 0; round <= last_round && !accepted; ++round) {
     bool news = round == 0 || round == last_round;
-    const auto taint = [&](NodeId id) {
+    for (const NodeId id : to_taint_in(round, proposal, forecast, bad, cluster_)) {
       news = news || !tainted[id];
       tainted[id] = true;
-    };
-    for (const Landing& landing : forecast.landings) {
-      if (std::ranges::binary_search(bad, landing.node)) taint(landing.node);
-    }
-    for (const NodeId id : round == rejecting_round || round == last_round ? std::span(bad) : std::span<NodeId>()) {
-      if (round == last_round || rejected(id)) taint(id);
     }
     if (!news) continue;
     forecast = predict(record, tainted, now);

@@ -47,6 +47,8 @@ class LandingFinder {
   /// Books the emptiest or the fullest of the good nodes, for a scheduler whose choice cannot be foreseen.
   void trust(std::vector<NodeId> good, bool packing, MoveRecord& record) const;
   Found steer(const Proposal& proposal, Forecast forecast, Verdicts& verdicts, MoveRecord& record, Time now);
+  Found do_without_steering(const Proposal& proposal, std::vector<NodeId> good, const Obstacle& unsteered,
+                            MoveRecord& record, Time now) const;
   Obstacle no_fit(const MoveRecord& record, Time now);
   Obstacle no_better(const Forecast& forecast, Verdicts& verdicts, const MoveRecord& record) const;
 

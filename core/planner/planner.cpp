@@ -8,25 +8,6 @@
 namespace trimtab {
 namespace {
 
-// Replicas on different nodes nearly always share their fate, so a large workload is not tried pod by pod.
-constexpr std::size_t replicas_tried = 16;
-
-// In a large cluster, neither is a node all of whose pods fail alike: its tries may cost this many nodes to score.
-constexpr std::size_t nodes_scored_in_vain = 15'000;
-constexpr std::size_t least_neighbours_tried = 3;
-constexpr std::size_t least_of_a_sort_tried = 8;
-
-/// Whether the pod may use the same nodes as `other`, and is not much smaller.
-bool is_no_easier_to_place(const Pod& pod, const Pod& other) {
-  const PodSpec& own = *pod.spec;
-  const PodSpec& others = *other.spec;
-  return own.node_selector == others.node_selector && own.required_nodes == others.required_nodes &&
-         own.preferred_nodes == others.preferred_nodes && own.tolerations == others.tolerations &&
-         other.claims->empty() && others.affinity.empty() && others.host_ports.empty() &&
-         2 * own.footprint.scored_cpu >= others.footprint.scored_cpu &&
-         2 * own.footprint.scored_memory >= others.footprint.scored_memory;
-}
-
 Gates::Request request_for(const Pod& pod, const Strategy& strategy) {
   return {strategy.profile(), pod.finished() ? MoveKind::clean_up : strategy.kind(), strategy.name(),
           strategy.config().limit};
@@ -34,7 +15,8 @@ Gates::Request request_for(const Pod& pod, const Strategy& strategy) {
 
 }  // namespace
 
-Planner::Planner(const Tools& tools, Strategy& strategy, Time now) : tools_(tools), strategy_(strategy), now_(now) {}
+Planner::Planner(const Tools& tools, Strategy& strategy, Time now)
+    : tools_(tools), strategy_(strategy), now_(now), failures_(strategy, tools.streaks, tools.cluster.node_count()) {}
 
 Planner::~Planner() = default;
 
@@ -48,29 +30,27 @@ std::optional<Obstacle> Planner::obstacle(const Pod& pod) {
 
 Answer Planner::offer(Proposal proposal) {
   const PodPtr pod = proposal.pod;
-  if (proposal.sort && tools_.futility.spares(proposal.sort, tries(least_of_a_sort_tried))) {
-    static const Obstacle futile{
-        HoldReason::no_better_landing, "similar pods of other nodes would land no better", {topics::room}};
+  // This can hold most pods of a cluster, and asking all gates about each would double the cost.
+  if (const Obstacle* futile = failures_.of_its_sort(proposal)) {
     const auto protection = tools_.gates.protection(*pod, strategy_.profile(), now_);
-    return refuse(*pod, protection ? *protection : futile);
+    return refuse(*pod, protection ? *protection : *futile);
   }
   Gates::Request request = request_for(*pod, strategy_);
   request.node_limit = proposal.node_limit;
   request.job = proposal.job;
   if (const auto blocked = tools_.gates.check(*pod, request, now_)) return refuse(*pod, *blocked);
-  if (const Obstacle* known = known_failure(*pod)) return refuse(*pod, *known);
+  if (const Obstacle* known = failures_.of_its_likes(*pod)) return refuse(*pod, *known);
 
   auto record = std::make_unique<MoveRecord>(tools_.gates.describe(pod, request, now_));
   if (request.kind != MoveKind::clean_up) {
     ++landings_sought_;
     auto found = tools_.landings.find(proposal, strategy_, *record, now_);
     if (found) found = tools_.landings.check_rivals(*record, now_);
-    if (found) tools_.futility.succeeded(proposal.sort);
     if (!found) {
-      if (proposal.sort && found.error().reason == HoldReason::no_better_landing) tools_.futility.failed(proposal.sort);
-      failures_.push_back({pod, found.error()});
+      failures_.add(proposal, found.error());
       return refuse(*pod, found.error());
     }
+    failures_.end_streak(proposal);
   }
   record->move.reason = std::move(proposal.reason) + record->move.reason;
   record->move.dry_run = record->move.dry_run || strategy_.config().dry_run;
@@ -90,30 +70,6 @@ std::expected<NodeId, Obstacle> Planner::rehearse(Trial& trial, const Proposal& 
   trial.erase(pod.uid);
   trial.put(landed_replacement_for(pod, record.move.to));
   return tools_.cluster.find_node(record.move.to)->id;
-}
-
-std::size_t Planner::tries(std::size_t least) const {
-  return std::max(least, nodes_scored_in_vain / tools_.cluster.node_count());
-}
-
-const Obstacle* Planner::known_failure(const Pod& pod) const {
-  std::size_t alike = 0;
-  std::size_t neighbours = 0;
-  const std::size_t neighbours_tried = tries(least_neighbours_tried);
-  for (const Failure& failure : failures_) {
-    const Pod& other = *failure.pod;
-    const bool lands_no_better =
-        strategy_.kind() == MoveKind::balance && failure.obstacle.reason == HoldReason::no_better_landing;
-    if (lands_no_better && other.node == pod.node && is_no_easier_to_place(pod, other) &&
-        ++neighbours == neighbours_tried)
-      return &failure.obstacle;
-    if (other.spec != pod.spec || other.labels != pod.labels || other.owners != pod.owners ||
-        other.claims != pod.claims)
-      continue;
-    if (++alike == replicas_tried || (other.node == pod.node && !strategy_.tells_replicas_apart()))
-      return &failure.obstacle;
-  }
-  return nullptr;
 }
 
 Answer Planner::refuse(const Pod& pod, const Obstacle& obstacle) {

@@ -33,7 +33,7 @@ class Planner {
     Gates& gates;
     LandingFinder& landings;
     const History& history;
-    Futility& futility;
+    Streaks& streaks;
     /// Null unless pods may be patched.
     Outbox* pod_writer = nullptr;
   };
@@ -74,14 +74,6 @@ class Planner {
   std::size_t landings_sought() const { return landings_sought_; }
 
  private:
-  struct Failure {
-    PodPtr pod;
-    Obstacle obstacle;
-  };
-
-  /// How many failures of similar pods are enough, given `least`. In a small cluster, trying them all is cheap.
-  std::size_t tries(std::size_t least) const;
-  const Obstacle* known_failure(const Pod& pod) const;
   Answer refuse(const Pod& pod, const Obstacle& obstacle);
 
   Tools tools_;
@@ -89,7 +81,7 @@ class Planner {
   Time now_;
   Rest rest_;
   std::unique_ptr<MoveRecord> move_;
-  std::vector<Failure> failures_;
+  Failures failures_;
   std::size_t landings_sought_ = 0;
 };
 
