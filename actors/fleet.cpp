@@ -138,6 +138,7 @@ class Fleet {
 
   void deliver(Routed routed, const Credit& credit) {
     if (!routed.rest.empty()) tell(balancer_, Reported{std::move(routed.rest), credit});
+    for (const NodeInput& input : routed.nodes) members_.prefetch(input.node);
     for (NodeInput& input : routed.nodes) {
       Member* member = find_in(members_, input.node);
       if (!member) member = &enlist(input.node, false);

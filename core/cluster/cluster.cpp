@@ -1,6 +1,7 @@
 #include "core/cluster/cluster.hpp"
 
 #include "core/base/overloaded.hpp"
+#include "core/base/prefetch.hpp"
 #include "core/cluster/trial.hpp"
 
 namespace trimtab {
@@ -52,6 +53,9 @@ void Cluster::apply(const Change& change) {
 
 void Cluster::put(PodPtr pod) {
   const Uid uid = pod->uid;
+  pods_.prefetch(uid);
+  if (const NodeEntry* home = find_node(pod->node)) prefetch(home->pods);
+  index_.expect(*pod);
   if (PodPtr* real = find_in(leaving_, uid)) {
     *real = pod;
     if (!pod->terminating()) pod = as_terminating(*pod, this->pod(uid)->deleted.time());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/containers.hpp"
+#include "core/base/prefetch.hpp"
 #include "core/model/marks.hpp"
 
 namespace trimtab {
@@ -35,7 +36,7 @@ void PodIndex::add(const Pod& pod) {
 }
 
 void PodIndex::remove(const Pod& pod) {
-  const auto group = groups_.find(GroupKey{pod.ns, pod.labels});
+  const auto group = groups_.find(pod);
   erase_member(families_, group->second.workload_of(pod), &pod);
   swap_erase(group->second.pods, &pod);
   if (!group->second.pods.empty()) return;
@@ -46,13 +47,20 @@ void PodIndex::remove(const Pod& pod) {
 
 void PodIndex::replace(const Pod& before, const Pod& after) {
   if (before.labels == after.labels && before.ns == after.ns && before.owners == after.owners) {
-    Members& members = groups_.find(GroupKey{before.ns, before.labels})->second;
+    Members& members = groups_.find(before)->second;
     if (auto* family = find_in(families_, members.workload_of(before))) replace_member(*family, &before, &after);
     replace_member(members.pods, &before, &after);
     return;
   }
   remove(before);
   add(after);
+}
+
+void PodIndex::expect(const Pod& pod) const {
+  const Members* members = find_in(groups_, pod);
+  if (!members) return;
+  prefetch(members->pods);
+  prefetch(family(members->workload));
 }
 
 void PodIndex::for_each(const Symbol& ns, const Selector& selector, Visitor visit) const {

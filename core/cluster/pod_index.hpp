@@ -23,6 +23,8 @@ class PodIndex {
   void remove(const Pod& pod);
   /// The same as `remove` and `add`, and cheaper when the labels and owners stay.
   void replace(const Pod& before, const Pod& after);
+  /// Starts loading what a change of this pod will touch.
+  void expect(const Pod& pod) const;
   /// Visits the matching pods of one namespace, whatever their phase and node, in no particular order.
   void for_each(const Symbol& ns, const Selector& selector, Visitor visit) const;
   /// The pods with this `workload_key`, in no particular order.
@@ -32,6 +34,14 @@ class PodIndex {
 
  private:
   using GroupKey = std::pair<Symbol, Interned<Labels>>;
+  /// Also finds a pod's group without copying its key.
+  struct ByLabels {
+    using is_transparent = void;
+    static auto key(const GroupKey& group) { return std::tie(group.first, group.second); }
+    static auto key(const Pod& pod) { return std::tie(pod.ns, pod.labels); }
+    std::size_t operator()(const auto& value) const { return absl::HashOf(key(value)); }
+    bool operator()(const auto& left, const auto& right) const { return key(left) == key(right); }
+  };
   struct Members {
     std::vector<const Pod*> pods;
     /// The `workload_key` of those with these owners, which is nearly always all of them.
@@ -43,7 +53,7 @@ class PodIndex {
   using Group = std::pair<const GroupKey, Members>;
   using Groups = absl::flat_hash_set<const Group*>;
 
-  absl::node_hash_map<GroupKey, Members> groups_;
+  absl::node_hash_map<GroupKey, Members, ByLabels, ByLabels> groups_;
   absl::flat_hash_map<Uid, std::vector<const Pod*>> families_;
   absl::flat_hash_map<Symbol, Groups> by_namespace_;
   /// By namespace, key and value.

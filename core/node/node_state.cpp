@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/prefetch.hpp"
 #include "core/model/marks.hpp"
 #include "core/rules/node_rule.hpp"
 
@@ -72,6 +73,9 @@ NodeState::NodeState(Symbol name, std::shared_ptr<const NodeRules> rules)
     : name_(std::move(name)), rules_(std::move(rules)) {}
 
 NodeReport NodeState::apply(NodeInput input, Time now) {
+  prefetch(tags_);
+  prefetch(pods_);
+  if (node_) prefetch(std::span(node_.get(), 1));
   NodeReport report{.node = name_, .changes = std::move(input.changes), .received = input.received};
   bool node_changed = false;
   for (Change& change : report.changes) {

@@ -8,7 +8,11 @@ namespace {
 /// Gives each node one `NodeInput`, in the order of first mention.
 class Sorter {
  public:
-  explicit Sorter(Time received) { routed.rest.received = received; }
+  Sorter(Time received, std::size_t expected_nodes) {
+    routed.rest.received = received;
+    routed.nodes.reserve(expected_nodes);
+    positions_.reserve(expected_nodes);
+  }
 
   NodeInput& input_for(const Symbol& node) {
     const auto [position, is_new] = positions_.try_emplace(node, routed.nodes.size());
@@ -31,7 +35,7 @@ std::string_view without_port(std::string_view instance) {
 }  // namespace
 
 Routed Router::route(std::vector<Change> changes, Time received) {
-  Sorter sorter(received);
+  Sorter sorter(received, std::min(changes.size(), nodes_.size()));
   for (Change& change : changes) {
     Symbol home;
     if (const auto* pod = std::get_if<PodPtr>(&change.object)) home = (*pod)->node;
@@ -45,7 +49,7 @@ Routed Router::route(std::vector<Change> changes, Time received) {
 }
 
 Routed Router::route(const UsageBatch& batch, Time received) const {
-  Sorter sorter(received);
+  Sorter sorter(received, batch.nodes.size());
   for (const NodeSample& sample : batch.nodes) {
     const Symbol node = resolve(sample.instance);
     if (!node.empty()) sorter.input_for(node).samples.push_back({batch.source, batch.window, sample});

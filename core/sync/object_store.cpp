@@ -14,6 +14,8 @@ void ObjectStore::begin_list() {
 
 std::vector<Change> ObjectStore::apply(std::vector<Change> changes) {
   std::vector<Change> news;
+  if (!listing_) news.reserve(changes.size());
+  for (const Change& change : changes) objects_.prefetch(change.object);
   for (Change& change : changes) {
     if (!listing_) {
       if (absorb(change)) news.push_back(std::move(change));
