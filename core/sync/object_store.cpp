@@ -7,6 +7,7 @@ namespace trimtab {
 
 void ObjectStore::begin_list() {
   listing_ = true;
+  filling_ = objects_.empty();
   confirmed_.clear();
   confirmed_.reserve(objects_.size());
   differing_.clear();
@@ -27,20 +28,24 @@ std::vector<Change> ObjectStore::apply(std::vector<Change> changes) {
     }
     differing_.push_back(std::move(change));
   }
-  return news;
+  return filling_ && differing_.size() >= portion ? absorb_differing() : std::move(news);
 }
 
 std::vector<Change> ObjectStore::end_list() {
   const auto unnamed = [&](const Object& object) { return !confirmed_.contains(uid_of(object)); };
-  std::vector<Change> removals = select(unnamed, true);
-  std::vector<Change> difference = std::exchange(differing_, {});
-  difference.insert(difference.begin(), removals.begin(), removals.end());
-  listing_ = false;
+  if (!filling_) {
+    const std::vector<Change> removals = select(unnamed, true);
+    differing_.insert(differing_.begin(), removals.begin(), removals.end());
+  }
+  listing_ = filling_ = false;
   confirmed_ = absl::flat_hash_set<Uid>();
+  return absorb_differing();
+}
 
-  if (objects_.empty()) objects_.reserve(difference.size());
-  for (Change& change : difference) absorb(change);
-  return difference;
+std::vector<Change> ObjectStore::absorb_differing() {
+  if (filling_ || objects_.empty()) objects_.reserve(objects_.size() + differing_.size());
+  for (Change& change : differing_) absorb(change);
+  return std::exchange(differing_, {});
 }
 
 std::vector<Change> ObjectStore::contents() const {

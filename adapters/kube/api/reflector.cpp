@@ -115,6 +115,7 @@ class Reflector final : public Task, private wire::Sink {
       await_catch_up(catch_up_quiet - std::exchange(quiet_so_far_, {}));
     } else if (!std::exchange(list_began_, true)) {
       list_version_.clear();
+      visible_ = true;
       deliver_(ListBegan{});
     }
   }
@@ -192,7 +193,7 @@ class Reflector final : public Task, private wire::Sink {
     decoder_.reset();
     if (list_version_.empty() && collection_.watch_decoder) return fail({.cause = "the list has no resourceVersion"});
     version_ = list_version_;
-    listed_ = visible_ = true;
+    listed_ = true;
     from_etcd_ = false;
     publish_freshness();
     deliver_(ListEnded{});
@@ -299,7 +300,7 @@ class Reflector final : public Task, private wire::Sink {
   std::string version_;
   /// Whether a watch from `version_` comes next, rather than a list.
   bool listed_ = false;
-  /// A list has been delivered, and the kind has not been hidden since.
+  /// A list has been delivered, at least in part, and the kind has not been hidden since.
   bool visible_ = false;
   bool list_began_ = false;
   bool from_etcd_ = false;

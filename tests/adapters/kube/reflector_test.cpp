@@ -169,6 +169,16 @@ TEST_F(Reflector, AMomentOfDenialDoesNotHideWhatWasVisible) {
   EXPECT_EQ(nodes.view().sight, Sight::broken);
 }
 
+TEST_F(Reflector, PartOfAListIsForgottenWhenItsKindTurnsOutToBeHidden) {
+  script("/api/v1/namespaces", {{R"({"items": [)" + node("a", 1) + ","}, {"no", 403}});
+  start();
+  const auto cluster = kube::connect(options).value();
+  const Mirror spaces(*cluster, Kind::namespaces);
+  ASSERT_TRUE(eventually([&] { return spaces.view().sight == Sight::hidden; }));
+  EXPECT_EQ(spaces.view().changes, 1);
+  EXPECT_THAT(spaces.view().names, testing::IsEmpty());
+}
+
 TEST_F(Reflector, ABodyThatIsNoListIsNotAnEmptyCluster) {
   const Mirror nodes = mirror({{""}, {"<html>"}, {"{}"}});
   ASSERT_TRUE(eventually([&] { return asked().size() >= 4; }));

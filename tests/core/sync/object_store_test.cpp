@@ -54,6 +54,36 @@ TEST(ObjectStore, ARelistIsADifferenceWithRemovalsFirst) {
   EXPECT_THAT(spelt(store.contents_of(Symbol("n2"))), ElementsAre("+bound@n2"));
 }
 
+TEST(ObjectStore, OnlyAFirstListIsPassedOnInPortionsAndTheNextMendsOneThatBrokeOff) {
+  const auto portion = [](const std::string& prefix) {
+    const PodPtr model = web_pod("model");
+    std::vector<Change> items;
+    while (items.size() < ObjectStore::portion) {
+      const Uid uid = Uid::of({prefix, std::to_string(items.size())});
+      items.push_back({test::edited(model, [&](Pod& pod) { pod.uid = uid; })});
+    }
+    return items;
+  };
+  ObjectStore store;
+  store.begin_list();
+  EXPECT_EQ(store.apply(portion("kept")).size(), ObjectStore::portion);
+  EXPECT_EQ(store.apply(portion("gone")).size(), ObjectStore::portion);
+  EXPECT_THAT(store.apply({{web_pod("never-passed-on")}}), IsEmpty());
+
+  store.begin_list();
+  EXPECT_THAT(store.apply(portion("kept")), IsEmpty());
+  EXPECT_THAT(store.apply(portion("new")), IsEmpty());
+  const std::vector<Change> difference = store.end_list();
+  EXPECT_EQ(difference.size(), 2 * ObjectStore::portion);
+  EXPECT_EQ(std::ranges::count_if(difference, &Change::removed), ObjectStore::portion);
+
+  ObjectStore whole;
+  whole.begin_list();
+  whole.apply(portion("kept"));
+  whole.apply({{web_pod("last")}});
+  EXPECT_THAT(spelt(whole.end_list()), ElementsAre("+last@n1"));
+}
+
 TEST(ObjectStore, WhoeverAppliesItsOutputHasTheServersView) {
   std::mt19937 random(1);
   ObjectStore store;
