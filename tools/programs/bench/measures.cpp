@@ -152,8 +152,8 @@ void Measurer::during_rebalance(const Launch& launch) {
 void Measurer::usage_sources(Launch launch, const Population& population) {
   if (!wants("usage")) return;
   LoadSources load(lab_, population);
-  // Whole rounds of the default interval.
-  const Duration span = 15s * std::max(method_.window / 15, 2);
+  // Whole rounds of the default interval, and enough for a source that is asked about pods only once a minute.
+  const Duration span = 15s * std::max(method_.window / 15, 4);
   launch.interval.clear();
   for (const LoadSources::Source& source : load.sources()) {
     launch.policy = source.policy;
