@@ -8,8 +8,8 @@
 namespace trimtab::actors {
 
 /// Work stealing, CAF's default, polls.
-struct SharingConfig : caf::actor_system_config {
-  explicit SharingConfig(Workers workers) {
+struct CrewConfig : caf::actor_system_config {
+  explicit CrewConfig(Workers workers) {
     hire_crew(*this);
     set("scheduler.max-threads", workers.threads);
     set("scheduler.max-throughput", workers.max_throughput);
@@ -24,7 +24,7 @@ struct Agent::Parts {
                 Clock(system.clock(), std::chrono::floor<Duration>(std::chrono::system_clock::now()))),
         port(std::move(cluster)) {}
 
-  SharingConfig config;
+  CrewConfig config;
   caf::actor_system system;
   Context context;
   /// Its callbacks use the context and the system, so it ends before them.
