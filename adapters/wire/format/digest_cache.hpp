@@ -28,7 +28,7 @@ class DigestCache {
     return aged ? &young_.insert(std::move(aged)).position->second : nullptr;
   }
 
-  void keep(Uid digest, T value) { young_.emplace(digest, std::move(value)); }
+  void keep(Uid digest, T&& value) { young_.emplace(digest, std::move(value)); }
 
  private:
   std::size_t generation_;
